@@ -1,0 +1,1 @@
+"""Checked, recorded joint-quality predictions."""

@@ -1,0 +1,1 @@
+"""The process, request and reply types. Imports nothing but pydantic."""

@@ -1,0 +1,177 @@
+"""Requests to train, evaluate and promote models, and the cards and jobs that answer them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Field, StrictBool, model_validator
+
+from jointwise.contract.fields import Count, Id, Number, Prose, Request
+
+Method = Literal["auto", "linear", "fuzzy", "neural"]
+JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+MAX_FUZZY_CLASSES = 25
+
+
+class FuzzyOptions(Request):
+    classes: Count | None = Field(
+        None, ge=1, le=MAX_FUZZY_CLASSES, description="Chosen by cross-validation when absent."
+    )
+    b: Number = Field(0.3, ge=0.01, le=0.99, description="Membership at a class's border.")
+    d: Number = Field(3.0, ge=2, le=20, description="Steepness of the membership function.")
+    asymmetric: StrictBool = Field(False, description="Separate extents left and right of a centre.")
+    separate_fits: StrictBool = Field(False, description="Fit each plane to its own class's rows alone.")
+
+
+class NeuralOptions(Request):
+    hidden: tuple[Annotated[Count, Field(ge=1, le=1024)], ...] = Field(
+        (256, 128, 65), min_length=1, max_length=6, description="Units in each hidden layer."
+    )
+    dropout: Number = Field(0.2, ge=0.01, le=0.8)
+    epochs: Count | None = Field(None, ge=1, le=5000, description="Set from the row count when absent.")
+    uncertainty: Literal["closed_form", "sampled"] = "closed_form"
+    passes: Count = Field(2000, ge=10, le=20_000, description="Dropout passes of the sampled form.")
+
+
+class TrainingOptions(FuzzyOptions, NeuralOptions):
+    folds: Count = Field(5, ge=2, le=20, description="Cross-validation folds.")
+    filtered_values: Literal["auto", "keep", "drop"] = Field(
+        "auto", description="Whether the output values of failed runs take part in the regression."
+    )
+
+
+_OWN_OPTIONS: dict[str, type[Request]] = {"fuzzy": FuzzyOptions, "neural": NeuralOptions}
+
+
+class TrainingRequest(Request):
+    method: Method = "auto"
+    datasets: list[Id] | None = Field(
+        None, min_length=1, max_length=1000, description="All that are not archived when absent."
+    )
+    options: TrainingOptions = TrainingOptions()
+    seed: Count = Field(0, ge=0, lt=2**32)
+    promote: StrictBool = False
+
+    @model_validator(mode="after")
+    def _options_fit_the_method(self) -> Self:
+        given = self.options.model_dump(exclude_defaults=True)
+        for owner, options in _OWN_OPTIONS.items():
+            misplaced = sorted(given.keys() & options.model_fields.keys())
+            if misplaced and self.method not in ("auto", owner):
+                raise ValueError(f"options.{misplaced[0]} belongs to method '{owner}', not '{self.method}'")
+        return self
+
+
+class EvaluationRequest(Request):
+    dataset: Id
+
+
+class PromotionRequest(Request):
+    version: Id
+    reason: Prose = ""
+
+
+class Metrics(BaseModel):
+    """Errors are prediction minus truth, in the output's unit."""
+
+    r2: float | None
+    cop: float | None = Field(description="The squared Pearson correlation.")
+    rmse: float | None
+    me: float | None
+    mae: float | None
+    me_percent: float | None
+    mae_percent: float | None
+    max_error: float | None
+    coverage: float | None = Field(description="The share of true values within the interval.")
+    mean_max_membership: float | None = None
+
+
+class Candidate(BaseModel):
+    method: str
+    filtered_values: Literal["keep", "drop"] | None
+    rmse: float = Field(description="Cross-validated, on the runs that did not fail.")
+    chosen: bool
+
+
+class OutputScore(BaseModel):
+    method: str
+    unit: str | None = None
+    rows: int
+    sufficient: bool
+    warnings: list[str]
+    metrics: Metrics
+
+
+class OutputCard(OutputScore):
+    folds: str
+    uncertainty_threshold: float
+    candidates: list[Candidate]
+    details: dict[str, Any] = Field(description="What the method fitted, in the user's units.")
+    rules: list[dict[str, Any]] | None = None
+
+
+class FailureCard(BaseModel):
+    failed_runs: int
+    threshold: float = Field(description="A joint likelier than this to fail is never `ok`.")
+    auc: float | None
+    failed_let_through: float | None = Field(description="Held-out failed runs under the threshold.")
+    passing_let_through: float | None
+
+
+class Findings(BaseModel):
+    """The part of a card that training writes."""
+
+    rows: int
+    confidence: float
+    inputs: dict[str, dict[str, Any]] = Field(description="The range or the categories trained on.")
+    failure: FailureCard | None
+    warnings: list[str]
+    outputs: dict[str, OutputCard]
+
+
+class ModelCard(Findings):
+    process: str
+    version: int
+    parent: int | None = Field(description="The version that was live when this one was asked for.")
+    datasets: list[int]
+    revision: int
+    job: int
+    method: str
+    options: dict[str, Any]
+    seed: int
+    live: bool
+    synthetic: bool
+    key: str
+    created_at: datetime
+
+
+class Evaluation(BaseModel):
+    version: int
+    dataset: int
+    synthetic: bool
+    share_outside: float
+    outputs: dict[str, OutputScore]
+
+
+class Promotion(BaseModel):
+    version: int
+    reason: str
+    key: str
+    job: int | None
+    created_at: datetime
+
+
+class Job(BaseModel):
+    id: int
+    process: str
+    kind: str
+    status: JobStatus
+    progress: float = Field(description="From 0 to 1.")
+    result: dict[str, Any] | None
+    error: str | None
+    key: str
+    created_at: datetime
+    ended_at: datetime | None
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in ("queued", "running")

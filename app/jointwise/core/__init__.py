@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: no SQL, HTTP, files or clock."""

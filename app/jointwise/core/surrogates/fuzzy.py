@@ -1,0 +1,144 @@
+"""The local fuzzy pattern model: planes blended by the normalised membership of fuzzy classes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from jointwise.contract.training import MAX_FUZZY_CLASSES, FuzzyOptions
+from jointwise.core.arrays import Floats, Ints, evenly_spaced, squared_distances
+from jointwise.core.folds import assign_folds, splits
+from jointwise.core.parts import Part
+from jointwise.core.points import Points
+from jointwise.core.scaling import Scaling
+from jointwise.core.surrogates.fuzzy_classes import PatternClasses, add_class
+from jointwise.core.surrogates.fuzzy_rules import rules
+from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample
+from jointwise.core.surrogates.ridge import Ridge, ridge_weights, with_intercept
+
+_PENALTY = 0.3
+_INNER_FOLDS = 4
+# Classes are placed on a sample this large at most; the planes are then fitted to every row.
+_PLACEMENT_ROWS = 2000
+_MAX_WEIGHTS = 1000
+
+
+class _Stage(NamedTuple):
+    classes: PatternClasses
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Fuzzy:
+    """Class k's plane is the global `plane` plus row k of the `local` corrections."""
+
+    kind: ClassVar[str] = "fuzzy"
+    surer_of_own_rows: ClassVar[bool] = True
+    cost: ClassVar[float] = 0.3
+
+    scaling: Scaling
+    classes: PatternClasses
+    plane: Ridge
+    local: Ridge
+
+    @classmethod
+    def fit(cls, sample: Sample, fitting: Fitting) -> Self:
+        scaling, x, target = Scaling.fit(sample.points, sample.values)
+        placing = evenly_spaced(len(x), _PLACEMENT_ROWS)
+        count = fitting.options.classes or _best_count(
+            x[placing], target[placing], sample.groups[placing], fitting
+        )
+        plane = Ridge.fit_plane(x, target)
+        residuals = target - with_intercept(x) @ plane.weights
+        *_, (classes, _) = _grow(x[placing], residuals[placing], count, fitting)
+        if fitting.options.separate_fits:
+            local = _separate_planes(x, residuals, classes)
+        else:
+            local = Ridge.fit(_local_features(x, classes.membership(x)), residuals, _PENALTY)
+        return cls(scaling, classes, plane, local)
+
+    def predict(self, points: Points) -> Estimate:
+        x = self.scaling.inputs.apply(points)
+        membership = self.classes.membership(x)
+        mean, variance = self.plane.predict(with_intercept(x))
+        correction, local_variance = self.local.predict(_local_features(x, membership))
+        value, uncertainty = self.scaling.restore(mean + correction, variance + local_variance)
+        return Estimate(value, uncertainty, membership.max(axis=1))
+
+    def describe(self) -> dict[str, Any]:
+        planes = self.plane.weights + self.local.weights.reshape(len(self.classes), -1)
+        return {
+            "classes": len(self.classes),
+            "b": self.classes.b,
+            "d": self.classes.d,
+            "rules": rules(self.classes, planes, self.scaling),
+        }
+
+    def to_part(self) -> Part:
+        children = {
+            "scaling": self.scaling.to_part(),
+            "classes": self.classes.to_part(),
+            "plane": self.plane.to_part(),
+            "local": self.local.to_part(),
+        }
+        return Part(self.kind, 1, children=children)
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self:
+        part.expect(cls.kind, 1)
+        return cls(
+            Scaling.from_part(part.children["scaling"]),
+            PatternClasses.from_part(part.children["classes"]),
+            Ridge.from_part(part.children["plane"]),
+            Ridge.from_part(part.children["local"]),
+        )
+
+
+def _local_features(x: Floats, membership: Floats) -> Floats:
+    """Normalised membership (equation 6) times [1, x], so that equations 4 and 5 are one product."""
+    share = membership / membership.sum(axis=1, keepdims=True)
+    return np.einsum("nk,nj->nkj", share, with_intercept(x)).reshape(len(x), -1)
+
+
+def _separate_planes(x: Floats, residuals: Floats, classes: PatternClasses) -> Ridge:
+    """The paper's way: each plane sees its own class's rows alone."""
+    members = squared_distances(x, classes.centres).argmin(axis=1)
+    planes = [
+        Ridge.fit(with_intercept(x[members == index]), residuals[members == index], _PENALTY)
+        for index in range(len(classes))
+    ]
+    return Ridge(np.concatenate([p.weights for p in planes]), block_diag(*(p.root for p in planes)))
+
+
+def _grow(x: Floats, residuals: Floats, most: int, fitting: Fitting) -> Iterator[_Stage]:
+    """The models of 1, 2, ... classes, until `most` or until the rows allow no more."""
+    options: FuzzyOptions = fitting.options
+    members: Ints | None = np.zeros(len(x), dtype=np.intp)
+    while members is not None:
+        fitting.pulse()
+        classes = PatternClasses.of_rows(x, members, options)
+        features = _local_features(x, classes.membership(x))
+        if options.separate_fits:
+            weights = _separate_planes(x, residuals, classes).weights
+        else:
+            weights = ridge_weights(features, residuals, _PENALTY)
+        yield _Stage(classes, weights)
+        members = add_class(x, members, residuals - features @ weights) if len(classes) < most else None
+
+
+def _best_count(x: Floats, target: Floats, groups: Ints, fitting: Fitting) -> int:
+    """Chosen within the rows being fitted, so that an outer cross-validation stays honest."""
+    if len(np.unique(groups)) < _INNER_FOLDS:
+        return 1
+    most = int(np.clip(_MAX_WEIGHTS // (x.shape[1] + 1), 1, MAX_FUZZY_CLASSES))
+    total = np.zeros(most)
+    for fitted, held in splits(assign_folds(groups, _INNER_FOLDS, fitting.seed)):
+        residuals = target - with_intercept(x) @ Ridge.fit_plane(x[fitted], target[fitted]).weights
+        errors = [
+            np.sum((residuals[held] - _local_features(x[held], classes.membership(x[held])) @ weights) ** 2)
+            for classes, weights in _grow(x[fitted], residuals[fitted], most, fitting)
+        ]
+        total += np.pad(errors, (0, most - len(errors)), mode="edge")
+    return int(total.round(9).argmin()) + 1

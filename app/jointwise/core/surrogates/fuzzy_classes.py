@@ -1,0 +1,81 @@
+"""Fuzzy pattern classes: Aizerman's potential functions, and how rows are divided among them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from jointwise.contract.training import FuzzyOptions
+from jointwise.core.arrays import Floats, Ints, blocks, squared_distances
+from jointwise.core.parts import Part
+
+MIN_CLASS_ROWS = 3
+MIN_EXTENT = 0.3
+_REASSIGNMENTS = 3
+_SEEDS_TRIED = 20
+
+
+@dataclass(frozen=True)
+class PatternClasses:
+    """K classes over N standardised inputs: centres r and extents c left and right, each (K, N)."""
+
+    centres: Floats
+    left: Floats
+    right: Floats
+    b: float
+    d: float
+
+    @classmethod
+    def of_rows(cls, x: Floats, members: Ints, options: FuzzyOptions) -> Self:
+        """Each centre is its rows' centre of gravity, and its extents reach the farthest of them."""
+        rows = [x[members == index] for index in range(members.max() + 1)]
+        centres = np.array([own.mean(axis=0) for own in rows])
+        left = centres - np.array([own.min(axis=0) for own in rows])
+        right = np.array([own.max(axis=0) for own in rows]) - centres
+        if not options.asymmetric:
+            left = right = np.maximum(left, right)
+        return cls(centres, np.maximum(left, MIN_EXTENT), np.maximum(right, MIN_EXTENT), options.b, options.d)
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def membership(self, x: Floats) -> Floats:
+        """(n, K), by the paper's equations 2 and 3."""
+        distance = np.empty((len(x), len(self)))
+        for rows in blocks(len(x), 256):
+            offset = x[rows, None, :] - self.centres
+            reach = np.maximum(offset / self.right, -offset / self.left)
+            distance[rows] = np.einsum("nkj,nkj->nk", reach ** (self.d - 1), reach)
+        return 1 / (1 + (1 / self.b - 1) / max(x.shape[1], 1) * distance)
+
+    def to_part(self) -> Part:
+        arrays = {"centres": self.centres, "left": self.left, "right": self.right}
+        return Part("pattern_classes", 1, {"b": self.b, "d": self.d}, arrays)
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self:
+        part.expect("pattern_classes", 1)
+        return cls(**part.arrays, **part.settings)
+
+
+def add_class(x: Floats, members: Ints, errors: Floats) -> Ints | None:
+    """The rows' classes after seeding a new one at the largest error, or None if none keeps enough rows."""
+    centres = _centres(x, members)
+    for seed in np.argsort(-np.abs(errors).round(9), kind="stable")[:_SEEDS_TRIED]:
+        trial, accepted = np.vstack([centres, x[seed]]), None
+        for _ in range(_REASSIGNMENTS):
+            nearest = squared_distances(x, trial).round(9).argmin(axis=1)
+            if np.bincount(nearest, minlength=len(trial)).min() == 0:
+                break
+            if np.bincount(nearest).min() >= MIN_CLASS_ROWS:
+                accepted = nearest
+            trial = _centres(x, nearest)
+        if accepted is not None:
+            return accepted
+    return None
+
+
+def _centres(x: Floats, members: Ints) -> Floats:
+    belongs = (members == np.arange(members.max() + 1)[:, None]).astype(float)
+    centres: Floats = belongs @ x / belongs.sum(axis=1, keepdims=True)
+    return centres

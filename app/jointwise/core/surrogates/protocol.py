@@ -1,0 +1,70 @@
+"""What every regression method provides."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from jointwise.contract.training import TrainingOptions
+from jointwise.core.arrays import Floats, Ints, Mask
+from jointwise.core.parts import Part
+from jointwise.core.points import Points
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that one output is fitted to. Rows of one group are not independent evidence."""
+
+    points: Points
+    values: Floats
+    groups: Ints
+
+    def take(self, rows: Mask | Ints) -> "Sample":
+        return Sample(self.points.take(rows), self.values[rows], self.groups[rows])
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """How to fit. Long fits call `pulse` often; it raises to cancel them."""
+
+    options: TrainingOptions = field(default_factory=TrainingOptions)
+    seed: int = 0
+    pulse: Callable[[], None] = lambda: None
+
+
+class Estimate(NamedTuple):
+    """In the user's units. `uncertainty` is the model's own deviation, without measurement scatter."""
+
+    value: Floats
+    uncertainty: Floats
+    membership: Floats | None = None
+
+    def take(self, rows: Mask | Ints) -> "Estimate":
+        membership = None if self.membership is None else self.membership[rows]
+        return Estimate(self.value[rows], self.uncertainty[rows], membership)
+
+    @classmethod
+    def join(cls, pieces: Sequence["Estimate"]) -> "Estimate":
+        return cls(*(np.concatenate(column) for column in zip(*pieces, strict=True) if column[0] is not None))
+
+
+class Surrogate(Protocol):
+    kind: ClassVar[str]
+    # True where the uncertainty shrinks at the very rows fitted, so that only held-out rows are typical.
+    surer_of_own_rows: ClassVar[bool]
+    # Rough time of a fit against the other methods', for reporting progress.
+    cost: ClassVar[float]
+
+    @classmethod
+    def fit(cls, sample: Sample, fitting: Fitting) -> Self: ...
+
+    def predict(self, points: Points) -> Estimate: ...
+
+    def describe(self) -> dict[str, Any]:
+        """What was fitted, for the model card."""
+
+    def to_part(self) -> Part: ...
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self: ...

@@ -1,0 +1,73 @@
+"""Ridge regression read as a Bayesian linear model, which gives it an uncertainty."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import cho_solve, cholesky, solve_triangular
+
+from jointwise.core.arrays import Floats
+from jointwise.core.parts import Part
+
+_PENALTIES = np.logspace(-9, 3, 25)
+
+
+def with_intercept(x: Floats) -> Floats:
+    return np.concatenate([np.ones((len(x), 1)), x], axis=1)
+
+
+def _solve(features: Floats, target: Floats, penalty: float | Floats) -> tuple[Floats, Floats]:
+    gram = features.T @ features
+    gram[np.diag_indices_from(gram)] += penalty
+    factor = cholesky(gram, lower=True, check_finite=False)
+    return cho_solve((factor, True), features.T @ target, check_finite=False), factor
+
+
+def ridge_weights(features: Floats, target: Floats, penalty: float | Floats) -> Floats:
+    return _solve(features, target, penalty)[0]
+
+
+@dataclass(frozen=True)
+class Ridge:
+    """Weights (p,) whose covariance is `root @ root.T`."""
+
+    weights: Floats
+    root: Floats
+
+    @classmethod
+    def fit(cls, features: Floats, target: Floats, penalty: float | Floats) -> Self:
+        weights, factor = _solve(features, target, penalty)
+        root = solve_triangular(factor, np.eye(len(factor)), lower=True, check_finite=False).T
+        used = len(weights) - np.sum(penalty * np.einsum("ij,ij->i", root, root))
+        noise = np.sum((target - features @ weights) ** 2) / max(len(target) - used, 1)
+        return cls(weights, np.ascontiguousarray(np.sqrt(noise) * root))
+
+    @classmethod
+    def fit_plane(cls, x: Floats, target: Floats) -> Self:
+        """A plane over [1, x]: close to least squares with enough rows, and shrunk with too few."""
+        count, width = x.shape
+        left, singular, _ = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)
+        centred = target - target.mean()
+        kept = singular[:, None] ** 2 / (singular[:, None] ** 2 + _PENALTIES)
+        residuals = centred[:, None] - left @ (kept * (left.T @ centred)[:, None])
+        leverage = 1 / count + left**2 @ kept
+        left_out_error = np.mean((residuals / np.maximum(1 - leverage, 1e-12)) ** 2, axis=0)
+        if count >= 3 * (width + 1):
+            # The noise variance as penalty is a unit prior on standardised slopes.
+            penalty = max(left_out_error.min(), 1e-11 * count)
+        else:
+            penalty = _PENALTIES[left_out_error.argmin()]
+        return cls.fit(with_intercept(x), target, np.r_[0.0, np.full(width, penalty)])
+
+    def predict(self, features: Floats) -> tuple[Floats, Floats]:
+        """The mean and its variance."""
+        spread = features @ self.root
+        return features @ self.weights, np.einsum("ij,ij->i", spread, spread)
+
+    def to_part(self) -> Part:
+        return Part("ridge", 1, arrays={"weights": self.weights, "root": self.root})
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self:
+        part.expect("ridge", 1)
+        return cls(part.arrays["weights"], part.arrays["root"])

@@ -1,0 +1,1 @@
+"""From runs to a checked model. Serving never imports this."""

@@ -1,0 +1,1 @@
+"""What is checked on every request: domain, interval, failure and verdict."""

@@ -1,0 +1,150 @@
+"""Normalised conformal prediction: held-out residuals become an interval and a probability."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+
+from jointwise.core.arrays import Floats, Ints, deviation, evenly_spaced
+from jointwise.core.folds import group_weights, splits
+from jointwise.core.parts import Part
+from jointwise.core.surrogates.protocol import Estimate
+
+_KNOTS = 600
+# In groups' worth of evidence: how firmly the scale is held to a constant.
+_PRIOR_STRENGTH = 20.0
+_TAIL_STEPS = np.arange(1.0, 25.0)
+
+
+def groups_needed(confidence: float) -> int:
+    """With n groups the largest residual bounds a new one with probability n / (n + 1)."""
+    return ceil(confidence / (1 - confidence) - 1e-9)
+
+
+@dataclass(frozen=True)
+class ResidualScale:
+    """The size of error to expect: log-linear in the model's uncertainty and in the predicted value.
+
+    Both features are held to what training saw, except that a larger uncertainty still widens it.
+    """
+
+    size: float
+    weights: Floats
+    centre: Floats
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def fit(cls, estimate: Estimate, residuals: Floats, weights: Floats) -> Self:
+        size = float(np.average(np.abs(residuals), weights=weights))
+        features = _features(estimate)
+        low, high = np.quantile(features, [0.02, 0.98], axis=0)
+        features = np.clip(features, low, high)
+        centre = np.average(features, axis=0, weights=weights)
+        if not size:
+            return cls(0.0, np.zeros(2), centre, low, high)
+        unit = np.array([1.0, float(deviation(features[:, 1])) or 1.0])
+        x = np.column_stack([np.ones(len(features)), (features - centre) / unit])
+        penalty = _PRIOR_STRENGTH * np.array([0.0, 0.1, 1.0])
+
+        def laplace_loss(theta: Floats) -> tuple[float, Floats]:
+            ratio = np.abs(residuals) / size * np.exp(-x @ theta)
+            loss = weights @ (ratio + x @ theta) + penalty @ theta**2 / 2
+            return loss / weights.sum(), (x.T @ (weights * (1 - ratio)) + penalty * theta) / weights.sum()
+
+        theta = minimize(laplace_loss, np.zeros(3), jac=True, bounds=[(-5, 5), (0, 1), (-1, 1)]).x
+        # Up to three times the largest usual uncertainty.
+        return cls(size * float(np.exp(theta[0])), theta[1:] / unit, centre, low, high + np.array([1.1, 0]))
+
+    def __call__(self, estimate: Estimate) -> Floats:
+        features = np.minimum(np.maximum(_features(estimate), self.low), self.high)
+        return self.size * np.exp((features - self.centre) @ self.weights)
+
+
+def _features(estimate: Estimate) -> Floats:
+    return np.array([np.log(estimate.uncertainty + 1e-300), estimate.value]).T
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The distribution of (truth - value) / scale: `levels[i]` of it lies below `scores[i]`."""
+
+    scale: ResidualScale
+    scores: Floats
+    levels: Floats
+    groups: int
+
+    @classmethod
+    def fit(cls, held_out: Estimate, truth: Floats, groups: Ints) -> Self:
+        residuals, weights = truth - held_out.value, group_weights(groups)
+        scale = ResidualScale.fit(held_out, residuals, weights)
+        scores = np.abs(residuals) / scale(held_out) if scale.size else np.zeros(len(truth))
+        order = np.argsort(scores)
+        count = round(weights.sum())
+        # Counting a new group among the old is what makes the coverage hold for few groups.
+        within = np.cumsum(weights[order]) / (count + 1)
+        knots = evenly_spaced(len(order), _KNOTS)
+        scores, within = scores[order][knots], within[knots]
+        return cls(scale, np.r_[-scores[::-1], scores], np.r_[1 - within[::-1], 1 + within] / 2, count)
+
+    def supports(self, confidence: float) -> bool:
+        return self.groups >= groups_needed(confidence)
+
+    def interval(self, value: Floats, scale: Floats, confidence: float) -> tuple[Floats, Floats]:
+        """NaN where the rows cannot support the confidence level."""
+        low = high = np.nan
+        if self.supports(confidence):
+            low, high = np.interp([(1 - confidence) / 2, (1 + confidence) / 2], self.levels, self.scores)
+        return value + low * scale, value + high * scale
+
+    def probability(self, value: Floats, scale: Floats, low: Floats, high: Floats) -> Floats:
+        """That the truth lies within the bounds, which may be infinite."""
+        if not self.scale.size:
+            return ((low <= value) & (value <= high)).astype(float)
+        with np.errstate(over="ignore"):
+            below = np.interp(np.array([low - value, high - value]) / scale, *self._with_tails)
+        within: Floats = np.maximum(below[1] - below[0], 0)
+        return within
+
+    @cached_property
+    def _with_tails(self) -> tuple[Floats, Floats]:
+        """Beyond the largest residual seen, the remaining probability decays exponentially."""
+        reach = _TAIL_STEPS * max(self.scores[-1] / np.log(self.groups + 1), 1)
+        decay = np.r_[np.exp(-_TAIL_STEPS[:-1]), 0]
+        scores = np.r_[self.scores[0] - reach[::-1], self.scores, self.scores[-1] + reach]
+        return scores, np.r_[self.levels[0] * decay[::-1], self.levels, 1 - (1 - self.levels[-1]) * decay]
+
+    def to_part(self) -> Part:
+        scale = self.scale
+        arrays = {"weights": scale.weights, "centre": scale.centre, "low": scale.low, "high": scale.high}
+        return Part(
+            "calibration",
+            1,
+            {"groups": self.groups},
+            {"scores": self.scores, "levels": self.levels},
+            {"scale": Part("residual_scale", 1, {"size": scale.size}, arrays)},
+        )
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self:
+        part.expect("calibration", 1)
+        scale = part.children["scale"]
+        scale.expect("residual_scale", 1)
+        return cls(ResidualScale(**scale.settings, **scale.arrays), **part.arrays, **part.settings)
+
+
+def held_out_coverage(
+    held_out: Estimate, truth: Floats, groups: Ints, folds: Ints, confidence: float
+) -> float | None:
+    """Each fold is checked against intervals calibrated on the others. None if they cannot support it."""
+    covered = []
+    for others, own in splits(folds):
+        calibration = Calibration.fit(held_out.take(others), truth[others], groups[others])
+        if calibration.supports(confidence):
+            estimate = held_out.take(own)
+            lower, upper = calibration.interval(estimate.value, calibration.scale(estimate), confidence)
+            covered.append((lower <= truth[own]) & (truth[own] <= upper))
+    return float(np.concatenate(covered).mean()) if covered else None

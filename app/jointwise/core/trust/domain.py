@@ -1,0 +1,108 @@
+"""Where a model has been trained: one region for each combination of categories."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from jointwise.core.arrays import Floats, Ints, Mask, deviation
+from jointwise.core.parts import Part
+from jointwise.core.points import Points
+from jointwise.core.trust.region import OUTSIDE, Region
+
+STATUSES = ("inside", "edge", "outside")
+_LABELS_LISTED = 12
+
+
+class DomainCheck(NamedTuple):
+    """`status` indexes STATUSES. `unseen` rows hold a category that no model can give a value for."""
+
+    status: Ints
+    distance: Floats
+    threshold: Floats
+    unseen: Mask
+    reasons: dict[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Domain:
+    number_names: tuple[str, ...]
+    category_names: tuple[str, ...]
+    regions: dict[tuple[str, ...], Region]
+
+    @classmethod
+    def fit(cls, points: Points, pulse: Callable[[], None] = lambda: None) -> Self:
+        settings = points.take(np.unique(points.setting_ids(), return_index=True)[1])
+        spread = deviation(settings.numbers)
+        # An input that never varied is judged by its range alone.
+        scale = np.where(spread > 0, spread, np.maximum(np.abs(settings.numbers[0]), 1) * 1e3)
+        regions = {}
+        for labels, rows in settings.combinations(settings.category_names).items():
+            regions[labels] = Region.fit(settings.numbers[rows], scale, pulse)
+        # A threshold from few settings is too often too small, so none is under the typical one.
+        typical = np.average(
+            [region.threshold for region in regions.values()],
+            weights=[len(region.settings) for region in regions.values()],
+        )
+        for labels, region in regions.items():
+            regions[labels] = replace(region, threshold=max(region.threshold, float(typical)))
+        return cls(settings.number_names, settings.category_names, regions)
+
+    @cached_property
+    def labels(self) -> dict[str, list[str]]:
+        return {
+            name: sorted({labels[index] for labels in self.regions})
+            for index, name in enumerate(self.category_names)
+        }
+
+    def check(self, points: Points) -> DomainCheck:
+        count = len(points)
+        distance, threshold = np.full((2, count), np.nan)
+        check = DomainCheck(np.full(count, OUTSIDE), distance, threshold, np.zeros(count, dtype=bool), {})
+        numbers = points.numbers_of(self.number_names)
+        for labels, rows in points.combinations(self.category_names).items():
+            named = dict(zip(self.category_names, labels, strict=True))
+            combination = " with ".join(f"{name} = {label}" for name, label in named.items())
+            if region := self.regions.get(labels):
+                placed = region.place(numbers[rows], self.number_names, combination and f" for {combination}")
+                check.status[rows], distance[rows] = placed.status, placed.distance
+                threshold[rows] = region.threshold
+                check.reasons.update({int(rows[row]): said for row, said in placed.reasons.items()})
+                continue
+            said = [
+                self._unseen(name, label) for name, label in named.items() if label not in self.labels[name]
+            ]
+            check.unseen[rows] = bool(said)
+            check.reasons.update(dict.fromkeys(rows.tolist(), said or [f"training never saw {combination}"]))
+        return check
+
+    def _unseen(self, name: str, label: str) -> str:
+        seen = self.labels[name]
+        more = f" and {len(seen) - _LABELS_LISTED} more" if len(seen) > _LABELS_LISTED else ""
+        return f"{name} is '{label}'; training saw only {', '.join(seen[:_LABELS_LISTED])}{more}"
+
+    def describe(self) -> dict[str, dict[str, Any]]:
+        low = np.min([region.low for region in self.regions.values()], axis=0).tolist()
+        high = np.max([region.high for region in self.regions.values()], axis=0).tolist()
+        ranges = {name: {"min": low[i], "max": high[i]} for i, name in enumerate(self.number_names)}
+        return {**{name: {"categories": seen} for name, seen in self.labels.items()}, **ranges}
+
+    def to_part(self) -> Part:
+        settings = {
+            "numbers": self.number_names,
+            "categories": self.category_names,
+            "combinations": list(self.regions),
+        }
+        regions = {str(index): region.to_part() for index, region in enumerate(self.regions.values())}
+        return Part("domain", 1, settings, children=regions)
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self:
+        part.expect("domain", 1)
+        regions = {
+            tuple(labels): Region.from_part(part.children[str(index)])
+            for index, labels in enumerate(part.settings["combinations"])
+        }
+        return cls(tuple(part.settings["numbers"]), tuple(part.settings["categories"]), regions)

@@ -1,0 +1,88 @@
+"""The public tables, read from the folder in JOINTWISE_PUBLIC_DATA without the product's own reader."""
+
+import csv
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+
+from jointwise.core.arrays import Floats, Ints
+from jointwise.core.points import Points
+
+CLINCHING_FILE = "clinching/TrainDatabase_712.xlsx"
+CLINCHING_CATEGORIES = ["Material_type_top_sheet", "Material_type_bottom_sheet"]
+CLINCHING_NUMBERS = [
+    "Tensile_strength_top_sheet",
+    "Tensile_strength_bottom_sheet",
+    "Thickness_top_sheet",
+    "Thickness_bottom_sheet",
+    "Die_depth",
+    "Die_angel_wall_β",
+    "Die_angle_anvil_δ",
+    "Die_anvil",
+    "Punch_angle_side_α",
+    "Punch_diameter",
+    "Bottom_thickness",
+]
+CLINCHING_MAIN_OUTPUTS = ["Interlock", "Neck_thickness", "Joining_force"]
+
+
+@dataclass(frozen=True)
+class PublicTable:
+    points: Points
+    outputs: dict[str, Floats]
+
+    def only(self, names: list[str]) -> "PublicTable":
+        return PublicTable(self.points, {name: self.outputs[name] for name in names})
+
+
+def public_path(name: str) -> Path:
+    if "JOINTWISE_PUBLIC_DATA" not in os.environ:
+        raise SystemExit("Set JOINTWISE_PUBLIC_DATA to the folder described in docs/benchmarks.md.")
+    return Path(os.environ["JOINTWISE_PUBLIC_DATA"]) / name
+
+
+def _columns(name: str) -> dict[str, tuple[object, ...]]:
+    if name.endswith(".xlsx"):
+        header, *rows = openpyxl.load_workbook(public_path(name), data_only=True).worksheets[0].values
+    else:
+        header, *rows = csv.reader(public_path(name).read_text("utf-8-sig").splitlines())
+    return dict(zip(header, zip(*rows, strict=True), strict=True))
+
+
+def _table(name: str, categories: list[str], numbers: list[str], outputs: list[str]) -> PublicTable:
+    columns = _columns(name)
+    values = {
+        key: np.array([np.nan if c == "" else float(c) for c in columns[key]]) for key in numbers + outputs
+    }
+    inputs = {key: np.array(columns[key], str) for key in categories} | {key: values[key] for key in numbers}
+    return PublicTable(Points.from_columns(inputs), {key: values[key] for key in outputs})
+
+
+def clinching() -> PublicTable:
+    others = [
+        "Min_bottom_thickness_top_sheet",
+        "Min_bottom_thickness_bottom_sheet",
+        "Max_top_tensile_force_TT",
+        "Max_shear_tensile_force_ST",
+    ]
+    return _table(CLINCHING_FILE, CLINCHING_CATEGORIES, CLINCHING_NUMBERS, CLINCHING_MAIN_OUTPUTS + others)
+
+
+def clinching_stacks(points: Points) -> Ints:
+    """Both materials, both thicknesses and the ratio of the strengths identify a sheet stack."""
+    top_strength, bottom_strength, top, bottom = points.numbers[:, :4].T
+    identity = [points.categories.astype(float), top, bottom, (top_strength / bottom_strength).round(4)]
+    return np.unique(np.column_stack(identity), axis=0, return_inverse=True)[1]
+
+
+def shear_cutting() -> PublicTable:
+    inputs = ["s", "u", "SB", "SW", "SR"]
+    return _table("shear-cutting/Schnittflaechendaten.csv", ["WS"], inputs, ["KEA", "GSA", "BFA", "Grat"])
+
+
+def laser_welding() -> PublicTable:
+    name = "laser-welding/data.csv"
+    return _table(name, [], list(_columns(name))[1:7], ["weld depth copper (µm)"])
