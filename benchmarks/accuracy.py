@@ -20,14 +20,10 @@ def compare(title: str, runs: Runs, count: int = 3) -> None:
     print(f"\n{title}: RMSE / standard deviation (coverage of the 90% interval)")
     for method in [*METHODS, "auto"]:
         folds = list(folds_of(runs, Recipe(method), count))
-        cells = [
-            f"{name} {relative_rmse(folds, name):.3f} ({coverage(folds, name):.1%})" for name in runs.outputs
-        ]
+        cells = [f"{name} {relative_rmse(folds, name):.3f} ({coverage(folds, name):.1%})" for name in runs.outputs]
         cells.append(f"reuse {pooled(folds, lambda fold: fold.check.action == REUSE):.1%}")
         if method == "fuzzy":
-            membership = [
-                output.estimate.membership.mean() for f in folds for output in f.check.outputs.values()
-            ]
+            membership = [output.estimate.membership.mean() for f in folds for output in f.check.outputs.values()]
             cells.append(f"membership {np.mean(membership):.2f}")
         print(f"  {method:7}", "  ".join(cells), flush=True)
 

@@ -54,9 +54,7 @@ def _columns(name: str) -> dict[str, tuple[object, ...]]:
 
 def _table(name: str, categories: list[str], numbers: list[str], outputs: list[str]) -> PublicTable:
     columns = _columns(name)
-    values = {
-        key: np.array([np.nan if c == "" else float(c) for c in columns[key]]) for key in numbers + outputs
-    }
+    values = {key: np.array([np.nan if c == "" else float(c) for c in columns[key]]) for key in numbers + outputs}
     inputs = {key: np.array(columns[key], str) for key in categories} | {key: values[key] for key in numbers}
     return PublicTable(Points.from_columns(inputs), {key: values[key] for key in outputs})
 

@@ -64,9 +64,7 @@ class OutputModel:
     def estimate(self, points: Points) -> Estimate:
         if len(points) <= _BLOCK_ROWS:
             return self.surrogate.predict(points)
-        return Estimate.join(
-            [self.surrogate.predict(points.take(rows)) for rows in blocks(len(points), _BLOCK_ROWS)]
-        )
+        return Estimate.join([self.surrogate.predict(points.take(rows)) for rows in blocks(len(points), _BLOCK_ROWS)])
 
     def check(self, points: Points, limits: Band, confidence: float, shared: DomainCheck) -> OutputCheck:
         domain = self.domain.check(points) if self.domain else shared
@@ -77,7 +75,8 @@ class OutputModel:
                 column[domain.unseen] = np.nan
         value, scale = estimate.value, self.calibration.scale(estimate)
         lower, upper = self.calibration.interval(value, scale, confidence)
-        band, p_valid = limits, np.ones(len(points))
+        band = limits
+        p_valid: Floats = np.ones(len(points))
         if self.valid != (None, None):
             valid = Band.of(len(points), *self.valid)
             band, p_valid = limits.within(valid), self.calibration.probability(value, scale, *valid)

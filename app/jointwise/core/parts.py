@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from numpy.typing import NDArray
-
 from jointwise.contract.errors import Conflict
 
 
@@ -13,7 +11,7 @@ class Part:
     kind: str
     format: int
     settings: dict[str, Any] = field(default_factory=dict)
-    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    arrays: dict[str, Any] = field(default_factory=dict)
     children: dict[str, "Part"] = field(default_factory=dict)
 
     def expect(self, kind: str, format: int) -> None:

@@ -47,9 +47,7 @@ class Fuzzy:
     def fit(cls, sample: Sample, fitting: Fitting) -> Self:
         scaling, x, target = Scaling.fit(sample.points, sample.values)
         placing = evenly_spaced(len(x), _PLACEMENT_ROWS)
-        count = fitting.options.classes or _best_count(
-            x[placing], target[placing], sample.groups[placing], fitting
-        )
+        count = fitting.options.classes or _best_count(x[placing], target[placing], sample.groups[placing], fitting)
         plane = Ridge.fit_plane(x, target)
         residuals = target - with_intercept(x) @ plane.weights
         *_, (classes, _) = _grow(x[placing], residuals[placing], count, fitting)
@@ -99,7 +97,8 @@ class Fuzzy:
 def _local_features(x: Floats, membership: Floats) -> Floats:
     """Normalised membership (equation 6) times [1, x], so that equations 4 and 5 are one product."""
     share = membership / membership.sum(axis=1, keepdims=True)
-    return np.einsum("nk,nj->nkj", share, with_intercept(x)).reshape(len(x), -1)
+    products: Floats = np.einsum("nk,nj->nkj", share, with_intercept(x))
+    return products.reshape(len(x), -1)
 
 
 def _separate_planes(x: Floats, residuals: Floats, classes: PatternClasses) -> Ridge:

@@ -62,7 +62,8 @@ def add_class(x: Floats, members: Ints, errors: Floats) -> Ints | None:
     """The rows' classes after seeding a new one at the largest error, or None if none keeps enough rows."""
     centres = _centres(x, members)
     for seed in np.argsort(-np.abs(errors).round(9), kind="stable")[:_SEEDS_TRIED]:
-        trial, accepted = np.vstack([centres, x[seed]]), None
+        trial = np.vstack([centres, x[seed]])
+        accepted: Ints | None = None
         for _ in range(_REASSIGNMENTS):
             nearest = squared_distances(x, trial).round(9).argmin(axis=1)
             if np.bincount(nearest, minlength=len(trial)).min() == 0:

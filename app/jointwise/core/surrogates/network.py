@@ -10,7 +10,9 @@ from jointwise.core.arrays import Floats
 
 _TANH_LINEAR = (2 / np.pi) ** 0.5
 _TANH_CUBIC = 0.044715 * _TANH_LINEAR
-_PEAK_RATE = 4e-3
+# In deviations of the output. Larger errors pull no harder, so a half-failed simulation bends the fit less.
+HUBER_WIDTH = 0.5
+_PEAK_RATE = 2e-3
 _WARM_UP = 0.05
 _MASK_POOL = 1 << 18
 
@@ -47,7 +49,7 @@ def forward(layers: Sequence[Layer], x: Floats, masks: Sequence[Floats]) -> Floa
 def backpropagate(
     layers: Sequence[Layer], x: Floats, target: Floats, masks: Sequence[Floats], gradients: Sequence[Layer]
 ) -> None:
-    """Write the gradient of half the mean squared error into `gradients`."""
+    """Write the gradient of the mean Huber loss into `gradients`."""
     activations, slopes = [x], []
     for (weights, bias), mask in zip(layers[:-1], masks, strict=True):
         z = activations[-1] @ weights
@@ -56,7 +58,8 @@ def backpropagate(
         gate = cdf * mask
         activations.append(z * gate)
         slopes.append(gate + activations[-1] * (1 - cdf) * (2 * _TANH_LINEAR + 6 * _TANH_CUBIC * z * z))
-    error = (activations[-1] @ layers[-1].weights + layers[-1].bias - target[:, None]) / len(x)
+    error = activations[-1] @ layers[-1].weights + layers[-1].bias - target[:, None]
+    error = error.clip(-HUBER_WIDTH, HUBER_WIDTH) / len(x)
     for index in reversed(range(len(layers))):
         np.matmul(activations[index].T, error, out=gradients[index].weights)
         error.sum(axis=0, out=gradients[index].bias)

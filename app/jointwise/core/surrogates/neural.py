@@ -56,7 +56,7 @@ class Neural:
         }
 
     def to_part(self) -> Part:
-        arrays = {}
+        arrays: dict[str, Any] = {}
         for index, (weights, bias) in enumerate(self.network.layers):
             arrays |= {f"weights_{index}": weights, f"bias_{index}": bias}
         settings = {"dropout": self.network.rate, "passes": self.passes, "seed": self.seed}

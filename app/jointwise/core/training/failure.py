@@ -31,9 +31,7 @@ _MOST_ROWS = 10_000
 Learner = Callable[[Floats, Mask], LogOdds]
 
 
-def fit_failure_model(
-    points: Points, failed: Mask, groups: Ints, fitting: Fitting
-) -> tuple[FailureModel, FailureCard]:
+def fit_failure_model(points: Points, failed: Mask, groups: Ints, fitting: Fitting) -> tuple[FailureModel, FailureCard]:
     failed_runs = int(failed.sum())
     # Thinning within each kind keeps the rate, and keeps a lone failure.
     rows = np.argsort(~failed, kind="stable")[evenly_spaced(len(failed), _MOST_ROWS)]
@@ -70,7 +68,7 @@ def _threshold(held_out: Floats, failed: Mask) -> float:
     """Low enough to stop nearly all failed runs, as long as most passing ones still get through."""
     stops_failed = np.quantile(held_out[failed], _FAILED_LET_THROUGH)
     keeps_passing = np.quantile(held_out[~failed], _PASSING_LET_THROUGH)
-    return float(min(HIGHEST_THRESHOLD, max(stops_failed, keeps_passing)))
+    return min(HIGHEST_THRESHOLD, max(float(stops_failed), float(keeps_passing)))
 
 
 def _learn(learner: Learner, x: Floats, failed: Mask) -> LogOdds:

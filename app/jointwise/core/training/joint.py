@@ -67,9 +67,7 @@ def train(runs: Runs, recipe: Recipe, report: Callable[[float], None] = lambda f
         progress.advance(_FAILURE_COST)
     outputs, cards, residuals = {}, {}, {}
     for name in runs.outputs:
-        outputs[name], cards[name], residuals[name] = _train_output(
-            name, runs, groups, recipe, fitting, progress
-        )
+        outputs[name], cards[name], residuals[name] = _train_output(name, runs, groups, recipe, fitting, progress)
     findings = Findings(
         rows=len(runs),
         confidence=recipe.confidence,
@@ -122,8 +120,11 @@ def _train_output(
     surrogate = trial.method.fit(sample, fitting)
     progress.advance(max(method.cost for method in recipe.methods))
 
-    typical = held_out
-    if not surrogate.surer_of_own_rows:
+    if surrogate.surer_of_own_rows:
+        # Such an uncertainty falls with the root of the row count, and the folds' models had fewer rows.
+        fitted_share = 1 - 1 / len(np.unique(folds))
+        typical = held_out = held_out._replace(uncertainty=held_out.uncertainty * fitted_share**0.5)
+    else:
         typical = surrogate.predict(sample.points.take(evenly_spaced(len(sample.values), _THRESHOLD_SAMPLE)))
     # An exact fit leaves only rounding noise, which must not ask for simulations.
     threshold = max(float(np.quantile(typical.uncertainty, 0.95)), 1e-6 * float(deviation(sample.values)))

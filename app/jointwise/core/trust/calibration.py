@@ -136,9 +136,7 @@ class Calibration:
         return cls(ResidualScale(**scale.settings, **scale.arrays), **part.arrays, **part.settings)
 
 
-def held_out_coverage(
-    held_out: Estimate, truth: Floats, groups: Ints, folds: Ints, confidence: float
-) -> float | None:
+def held_out_coverage(held_out: Estimate, truth: Floats, groups: Ints, folds: Ints, confidence: float) -> float | None:
     """Each fold is checked against intervals calibrated on the others. None if they cannot support it."""
     covered = []
     for others, own in splits(folds):

@@ -53,8 +53,7 @@ class Domain:
     @cached_property
     def labels(self) -> dict[str, list[str]]:
         return {
-            name: sorted({labels[index] for labels in self.regions})
-            for index, name in enumerate(self.category_names)
+            name: sorted({labels[index] for labels in self.regions}) for index, name in enumerate(self.category_names)
         }
 
     def check(self, points: Points) -> DomainCheck:
@@ -71,9 +70,7 @@ class Domain:
                 threshold[rows] = region.threshold
                 check.reasons.update({int(rows[row]): said for row, said in placed.reasons.items()})
                 continue
-            said = [
-                self._unseen(name, label) for name, label in named.items() if label not in self.labels[name]
-            ]
+            said = [self._unseen(name, label) for name, label in named.items() if label not in self.labels[name]]
             check.unseen[rows] = bool(said)
             check.reasons.update(dict.fromkeys(rows.tolist(), said or [f"training never saw {combination}"]))
         return check

@@ -57,7 +57,7 @@ class Region:
 
     @cached_property
     def _constant(self) -> Mask:
-        return deviation(self.settings) == 0
+        return ~deviation(self.settings).astype(bool)
 
     @cached_property
     def _span(self) -> Floats:
@@ -102,9 +102,7 @@ class Region:
     def _range_reason(self, names: tuple[str, ...], index: int, value: float, context: str) -> str:
         if self._constant[index]:
             return f"{names[index]} is {value:g}, but training{context} only saw {self.low[index]:g}"
-        return (
-            f"{names[index]} is {value:g}; training{context} saw {self.low[index]:g} to {self.high[index]:g}"
-        )
+        return f"{names[index]} is {value:g}; training{context} saw {self.low[index]:g} to {self.high[index]:g}"
 
     def _distance_reason(self, names: tuple[str, ...], values: Floats, distance: float, context: str) -> str:
         x = standardise(values, self.low, self.scale)

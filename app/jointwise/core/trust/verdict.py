@@ -22,9 +22,7 @@ class Band(NamedTuple):
 
     @classmethod
     def of(cls, count: int, low: float | None = None, high: float | None = None) -> "Band":
-        return cls(
-            np.full(count, -np.inf if low is None else low), np.full(count, np.inf if high is None else high)
-        )
+        return cls(np.full(count, -np.inf if low is None else low), np.full(count, np.inf if high is None else high))
 
     def within(self, other: "Band") -> "Band":
         return Band(np.maximum(self.low, other.low), np.minimum(self.high, other.high))
@@ -41,9 +39,7 @@ def interval_verdict(lower: Floats, upper: Floats, band: Band) -> Ints:
 
 def failure_verdict(probability: Floats, threshold: float, confidence: float) -> Ints:
     """A low probability adds nothing: only limits can make a joint `ok`."""
-    return np.where(
-        probability >= confidence, NOT_OK, np.where(probability > threshold, NOT_DECIDABLE, UNDEFINED)
-    )
+    return np.where(probability >= confidence, NOT_OK, np.where(probability > threshold, NOT_DECIDABLE, UNDEFINED))
 
 
 def most_demanding(codes: Sequence[Ints]) -> Ints:

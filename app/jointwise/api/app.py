@@ -1,0 +1,47 @@
+"""The routes, put together."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from jointwise.api import datasets, decisions, health, jobs, models, predictions, processes
+from jointwise.api.gate import DOCS_FILES, Gate
+from jointwise.api.openapi import complete_openapi
+from jointwise.api.parameters import Resources
+from jointwise.api.problems import answer_errors_as_problems
+
+_DESCRIPTION = """\
+Predicts a joint's quality, checks whether the model can be trusted there, and records the answer.
+
+Press **Authorize** and paste your key. The examples use the synthetic process that `jointwise demo` loads.
+On an empty service, first try Processes, Datasets and Models, in that order.
+"""
+
+
+def build_app(
+    admin_key: str, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[dict[str, Resources]]]
+) -> FastAPI:
+    app: FastAPI = FastAPIOffline(
+        title="Jointwise",
+        version=version("jointwise"),
+        description=_DESCRIPTION,
+        openapi_tags=[
+            {"name": name} for name in ("Processes", "Datasets", "Models", "Jobs", "Predictions", "Decisions")
+        ],
+        lifespan=lifespan,
+        redoc_url=None,
+        static_url=DOCS_FILES,
+        # Swagger UI would otherwise ask a public validator about the schema.
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+    )
+    # Predictions first: routes are tried in order.
+    for module in (predictions, processes, datasets, models, jobs, decisions):
+        app.include_router(module.router, prefix="/api/v1")
+    app.include_router(health.router)
+    app.add_middleware(Gate, admin_key=admin_key)
+    answer_errors_as_problems(app)
+    complete_openapi(app)
+    return app

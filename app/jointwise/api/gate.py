@@ -1,0 +1,54 @@
+"""What every request passes before a route sees it: the key check and the size limit."""
+
+from hmac import compare_digest
+
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from jointwise.api.problems import problem
+from jointwise.services.admin_key import ADMIN
+
+DOCS_FILES = "/docs/static"
+OPEN_PATHS = frozenset({"/", "/health/live", "/health/ready", "/docs", "/openapi.json"})
+_MEGABYTE = 1024**2
+_BODY_LIMITS = {"datasets": 200 * _MEGABYTE, "predict-batch": 64 * _MEGABYTE}
+
+
+class Gate:
+    """Closed by default, so that a new route cannot be left open by mistake."""
+
+    def __init__(self, app: ASGIApp, admin_key: str) -> None:
+        self._app = app
+        self._admin_key = admin_key.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        path, headers = scope["path"], dict(scope["headers"])
+        if path not in OPEN_PATHS and not path.startswith(f"{DOCS_FILES}/"):
+            if not self._has_key(headers):
+                detail = "Send a valid key as 'Authorization: Bearer KEY' or 'X-API-Key: KEY'."
+                return await problem(401, detail, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+            scope["key_name"] = ADMIN
+        if "\0" in path:
+            return await problem(404, "No path holds a NUL character.")(scope, receive, send)
+        limit = _BODY_LIMITS.get(path.rpartition("/")[2], _MEGABYTE)
+        too_large = f"The body is larger than this route's limit of {limit // _MEGABYTE} MB"
+        if int(headers.get(b"content-length", 0)) > limit:
+            return await problem(413, f"{too_large}.")(scope, receive, send)
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise HTTPException(413, too_large)
+            return message
+
+        return await self._app(scope, receive_within_limit, send)
+
+    def _has_key(self, headers: dict[bytes, bytes]) -> bool:
+        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+        offered = [headers.get(b"x-api-key", b""), token.strip() if scheme.lower() == b"bearer" else b""]
+        return any(compare_digest(key, self._admin_key) for key in offered)

@@ -1,0 +1,44 @@
+"""What routes are handed: the running service's parts, the caller's key name and common parameters."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Path, Query, Request
+
+from jointwise.api.desk import PredictionDesk
+from jointwise.api.openapi import example
+from jointwise.api.pool import Pool
+from jointwise.contract.fields import MAX_ID
+from jointwise.examples.clinching import CLINCHING
+from jointwise.services.training import Enqueue
+from jointwise.store.database import Database
+
+
+@dataclass(frozen=True)
+class Resources:
+    database: Database
+    enqueue: Enqueue
+    desk: PredictionDesk
+    pool: Pool
+
+
+def resources_of(request: Request) -> Resources:
+    resources: Resources = request.state.resources
+    return resources
+
+
+async def _resources(request: Request) -> Resources:
+    return resources_of(request)
+
+
+async def _key_name(request: Request) -> str:
+    name: str = request.scope["key_name"]
+    return name
+
+
+Service = Annotated[Resources, Depends(_resources)]
+KeyName = Annotated[str, Depends(_key_name)]
+ProcessName = Annotated[str, Path(openapi_examples=example(CLINCHING.name))]
+Serial = Annotated[int, Path(ge=1, le=MAX_ID, openapi_examples=example(1))]
+Before = Annotated[int | None, Query(ge=1, le=MAX_ID, description="The previous page's `next`.")]
+Limit = Annotated[int, Query(ge=1, le=1000)]

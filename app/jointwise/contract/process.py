@@ -1,0 +1,96 @@
+"""A process: what the variables of a joining task are."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field, StrictBool, model_validator
+
+from jointwise.contract.fields import Count, Number, Prose, Request, Text, text_key
+
+FAILED_COLUMN = "failed"
+NAME_PATTERN = r"^\w[\w .-]{0,99}$"
+
+
+class Bounds(Request):
+    min: Number | None = None
+    max: Number | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError(f"min {self.min:g} is above max {self.max:g}")
+        return self
+
+
+class Variable(Request):
+    name: Text
+    unit: Text | None = None
+    column: Text | None = Field(None, description="Its header in files. The name when absent.")
+
+    @property
+    def header(self) -> str:
+        return self.column or self.name
+
+    @model_validator(mode="after")
+    def _has_a_usable_name(self) -> Self:
+        if {text_key(self.name), text_key(self.header)} & {"", FAILED_COLUMN}:
+            raise ValueError(f"a name or column cannot be blank, or '{FAILED_COLUMN}', which marks failed runs")
+        return self
+
+
+class Input(Variable):
+    kind: Literal["number", "category"] = "number"
+
+
+class Output(Variable):
+    kind: Literal["number"] = "number"
+    limits: Bounds | None = Field(None, description="Acceptance limits.")
+    valid: Bounds | None = Field(None, description="The technological filter: a run beyond it has failed.")
+    empty_means: Number | None = Field(None, description="The value of an empty cell.")
+
+
+class ProcessSpec(Request):
+    inputs: list[Input] = Field(min_length=1, max_length=100)
+    outputs: list[Output] = Field(min_length=1, max_length=50)
+    description: Prose = ""
+    group_by: list[Text] = Field([], max_length=100, description="Rows equal in these share a fold.")
+    missing: list[Text | Number] = Field([], max_length=100, description="Cell values that mean no value.")
+    confidence: Number = Field(0.9, ge=0.5, lt=1)
+    sufficiency: Number = Field(0.95, gt=0, lt=1, description="What CoP and R² of a sufficient model exceed.")
+    auto_promote: StrictBool = False
+    synthetic: StrictBool = Field(False, description="Labels its data, models and predictions as made up.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ignore_what_get_adds(cls, given: Any) -> Any:
+        """So that a process can be fetched, edited and sent back."""
+        if cls is ProcessSpec and isinstance(given, dict):
+            return {key: value for key, value in given.items() if key not in ProcessState.model_fields}
+        return given
+
+    @model_validator(mode="after")
+    def _variables_are_distinct(self) -> Self:
+        for what, texts in (
+            ("name", [variable.name for variable in self.variables]),
+            ("column", [variable.header for variable in self.variables]),
+        ):
+            counts = Counter(map(text_key, texts))
+            if repeated := [text for text in texts if counts[text_key(text)] > 1]:
+                raise ValueError(f"two variables have the {what} '{repeated[0]}'; give each its own")
+        return self
+
+    @property
+    def variables(self) -> list[Input | Output]:
+        return [*self.inputs, *self.outputs]
+
+
+class ProcessState(BaseModel):
+    name: str
+    revision: Count
+    live_version: int | None
+    revised_at: datetime
+
+
+class Process(ProcessSpec, ProcessState):
+    """A revision of a process, as the service answers it."""

@@ -1,0 +1,191 @@
+"""A table read as a process's variables: missing values, technological filters and the report."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+import numpy as np
+
+from jointwise.contract.datasets import ReportEntry, RowStatus
+from jointwise.contract.errors import InvalidInput
+from jointwise.contract.fields import MAX_TEXT, label_key, label_text, text_key
+from jointwise.contract.process import FAILED_COLUMN, Input, Output, ProcessSpec, Variable
+from jointwise.core.arrays import Floats, Ints, Labels, Mask
+from jointwise.files import headers, numbers
+from jointwise.files.reader import require_inputs
+from jointwise.files.table import Column, Table
+
+_MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "-", "–", "—", "*", ".", "#n/a", "#nv"}
+_FAILED = dict.fromkeys(["true", "1", "yes", "y", "x", "wahr", "ja"], True)
+_FAILED |= dict.fromkeys(["false", "0", "no", "n", "falsch", "nein"], False)
+_LARGEST = 1e100
+
+
+@dataclass
+class Rows:
+    """A missing number is NaN, and a missing label is "". `groups` holds the `group_by` columns' keys."""
+
+    row_numbers: Ints
+    numbers: dict[str, Floats] = field(default_factory=dict)
+    labels: dict[str, Labels] = field(default_factory=dict)
+    groups: list[Labels] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    # By row index, for each row that is not plainly usable.
+    notes: dict[int, ReportEntry] = field(default_factory=dict)
+
+    @property
+    def statuses(self) -> list[RowStatus]:
+        return [self.notes[row].status if row in self.notes else "ok" for row in range(len(self.row_numbers))]
+
+
+def commonest_spellings(labels: list[str]) -> dict[str, str]:
+    """For each spelling, the commonest one of the same category."""
+    chosen: dict[str, str] = {}
+    return {label: chosen.setdefault(label_key(label), label) for label, _ in Counter(labels).most_common()}
+
+
+def interpret(table: Table, spec: ProcessSpec) -> Rows:
+    """A variable without a column is missing in every row: it may have been added after the upload."""
+    titles = [column.header for column in table.columns]
+    extras = [Variable(name=name) for name in _extra_group_columns(spec)]
+    flag = Variable.model_construct(name=FAILED_COLUMN)
+    found = {name: table.columns[i] for name, i in headers.match(titles, [*spec.variables, *extras, flag]).items()}
+    cells = _Cells(table.row_numbers, spec)
+    rows = Rows(table.row_numbers)
+    flagged = cells.flags(found[FAILED_COLUMN]) if FAILED_COLUMN in found else np.zeros(len(table), dtype=bool)
+    for variable in spec.variables:
+        column = found.get(variable.name)
+        if variable.kind == "category":
+            rows.labels[variable.name] = cells.labels(column)
+            continue
+        rows.numbers[variable.name] = values = cells.numbers(column)
+        if column and (unit := headers.checked_unit(column.header, column.unit, variable)):
+            rows.units[variable.name] = unit
+        if isinstance(variable, Output) and column and variable.empty_means is not None:
+            values[(np.array(column.as_texts(), dtype=object) == "") & ~flagged] = variable.empty_means
+    by_key = {text_key(text): v.name for v in [*extras, *spec.variables] for text in (v.header, v.name)}
+    rows.groups = [cells.group_keys(found.get(by_key[text_key(name)])) for name in spec.group_by]
+    absent = [output for output in spec.outputs if output.name not in found]
+    unused = [column.header for column in table.columns if not any(column is used for used in found.values())]
+    for output in absent:
+        close = get_close_matches(output.header, unused, n=1)
+        hint = f" Is it '{close[0]}'?" if close else ""
+        rows.warnings.append(f"There is no column '{output.header}', so it counts as not measured.{hint}")
+    rows.notes = _notes(rows, spec, flagged, {output.name for output in absent})
+    return rows
+
+
+def require_columns(table: Table, spec: ProcessSpec) -> None:
+    """What a new upload must have."""
+    titles = [column.header for column in table.columns]
+    require_inputs(titles, spec)
+    extras = [Variable(name=name) for name in _extra_group_columns(spec)]
+    found = headers.match(titles, [*spec.variables, *extras])
+    if absent := [extra.name for extra in extras if extra.name not in found]:
+        raise InvalidInput(f"The table has no column '{absent[0]}', which the process's group_by names.")
+    if not any(output.name in found for output in spec.outputs) and FAILED_COLUMN not in map(text_key, titles):
+        wanted = ", ".join(repr(output.header) for output in spec.outputs)
+        raise InvalidInput(f"The table has no column for any output. It needs at least one of {wanted}.")
+
+
+def _extra_group_columns(spec: ProcessSpec) -> list[str]:
+    known = {text_key(text) for variable in spec.variables for text in (variable.name, variable.header)}
+    return [name for name in spec.group_by if text_key(name) not in known]
+
+
+class _Cells:
+    """Reads columns under one process's markers for missing values."""
+
+    def __init__(self, row_numbers: Ints, spec: ProcessSpec) -> None:
+        self._row_numbers = row_numbers
+        self._missing_keys = _MISSING | {label_key(marker) for marker in spec.missing}
+        markers = [label_text(marker).replace(",", ".") for marker in spec.missing]
+        self._missing_numbers = numbers.parse(markers, ".")
+
+    def _refusal(self, column: Column, row: int, fault: str) -> InvalidInput:
+        text = column.as_texts()[row][:50]
+        return InvalidInput(f"Row {self._row_numbers[row]}, column '{column.header}': '{text}' {fault}")
+
+    def numbers(self, column: Column | None) -> Floats:
+        if column is None:
+            return np.full(len(self._row_numbers), np.nan)
+        if column.texts is not None:
+            for row in np.flatnonzero(np.isnan(column.numbers)).tolist():
+                if column.texts[row] and label_key(column.texts[row]) not in self._missing_keys:
+                    advice = "Correct it, or add it to the process's `missing` if it means no value."
+                    raise self._refusal(column, row, f"is not a number like the others in the table. {advice}")
+        values = np.where(np.isin(column.numbers, self._missing_numbers), np.nan, column.numbers)
+        if (huge := np.abs(values) > _LARGEST).any():
+            raise self._refusal(column, int(huge.argmax()), f"is beyond ±{_LARGEST:g}. Correct it.")
+        return values
+
+    def labels(self, column: Column | None) -> Labels:
+        if column is None:
+            return np.full(len(self._row_numbers), "")
+        texts = column.as_texts()
+        shown = {}
+        for text, spelling in commonest_spellings(texts).items():
+            if len(text) > MAX_TEXT or "\0" in text:
+                raise self._refusal(column, texts.index(text), f"is not a label of up to {MAX_TEXT} characters.")
+            shown[text] = "" if label_key(text) in self._missing_keys else label_text(spelling)
+        return np.array([shown[text] for text in texts])
+
+    def group_keys(self, column: Column | None) -> Labels:
+        labels = self.labels(column)
+        if column is not None:
+            numeric = [label_text(number) for number in column.numbers.tolist()]
+            labels = np.where(np.isnan(column.numbers) | (labels == ""), labels, numeric)
+        distinct, members = np.unique(labels, return_inverse=True)
+        return np.array([label_key(label) for label in distinct.tolist()])[members]
+
+    def flags(self, column: Column) -> Mask:
+        keys = self.group_keys(column).tolist()
+        for row, key in enumerate(keys):
+            if key and key not in _FAILED:
+                raise self._refusal(column, row, "must be true or false, 1 or 0, yes or no, or empty.")
+        return np.array([_FAILED.get(key, False) for key in keys])
+
+
+def _notes(rows: Rows, spec: ProcessSpec, flagged: Mask, without_column: set[str]) -> dict[int, ReportEntry]:
+    reasons: defaultdict[int, list[str]] = defaultdict(list)
+
+    def note(where: Mask, reason: str) -> None:
+        for row in np.flatnonzero(where).tolist():
+            reasons[row].append(reason)
+
+    def lacking(variable: Input | Output) -> Mask:
+        name = variable.name
+        gaps: Mask = rows.labels[name] == "" if name in rows.labels else np.isnan(rows.numbers[name])
+        return gaps
+
+    for variable in spec.inputs:
+        note(lacking(variable), f"input '{variable.name}' has no value")
+    note(flagged, "marked as failed")
+    failed = flagged.copy()
+    for output in spec.outputs:
+        if output.valid is None:
+            continue
+        values = rows.numbers[output.name]
+        for bound, beyond, side in (
+            (output.valid.min, np.less, "below"),
+            (output.valid.max, np.greater, "above"),
+        ):
+            if bound is not None:
+                for row in np.flatnonzero(beyond(values, bound)).tolist():
+                    failed[row] = True
+                    reasons[row].append(f"filtered: '{output.name}' is {values[row]:g}, {side} its valid {bound:g}")
+    no_output = np.all([lacking(output) for output in spec.outputs], axis=0) & ~failed
+    note(no_output, f"no value for any output ({', '.join(output.name for output in spec.outputs)})")
+    for output in spec.outputs:
+        if output.name not in without_column:
+            note(lacking(output) & ~no_output & ~failed, f"output '{output.name}' was not measured")
+    unusable = no_output | np.any([lacking(variable) for variable in spec.inputs], axis=0)
+    return {
+        row: ReportEntry(
+            row=rows.row_numbers[row],
+            status="unusable" if unusable[row] else "failed" if failed[row] else "partial",
+            reason="; ".join(reasons[row]),
+        )
+        for row in sorted(reasons)
+    }

@@ -1,0 +1,1 @@
+"""Durable delivery of jobs to workers, on DBOS."""

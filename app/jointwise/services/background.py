@@ -1,0 +1,39 @@
+"""Setting up the child processes that do heavy work beside the API."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable
+from threading import Thread
+
+from threadpoolctl import threadpool_limits
+
+# Forking a process that has threads and open connections is unsafe, and Windows cannot.
+SPAWN = multiprocessing.get_context("spawn")
+
+
+def use_one_blas_thread() -> None:
+    """Our matrices are small: more threads only contend, and change the rounding from machine to machine."""
+    # Loaded first, since the limit reaches only the libraries that are.
+    import scipy.linalg  # noqa: F401
+
+    threadpool_limits(1)
+
+
+def give_way_to_predictions() -> None:
+    use_one_blas_thread()
+    if sys.platform != "win32":
+        os.nice(5)
+
+
+def follow_parent(when_gone: Callable[[], object]) -> None:
+    """The parent decides when its child stops, and if it is killed no orphan stays behind."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            when_gone()
+
+    Thread(target=wait, daemon=True).start()

@@ -1,0 +1,115 @@
+"""The processes and model versions that this program holds in memory."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import sqlalchemy as sa
+
+from jointwise.contract.errors import Conflict
+from jointwise.contract.fields import label_key, label_text
+from jointwise.contract.process import Bounds, Process
+from jointwise.core.model import JointModel
+from jointwise.core.trust.calibration import groups_needed
+from jointwise.store import parts, processes, versions
+from jointwise.store.processes import StoredProcess
+
+
+@dataclass(frozen=True)
+class LoadedVersion:
+    """`spec` is the revision that it was trained under."""
+
+    number: int
+    spec: Process
+    datasets: list[int]
+    model: JointModel
+    nbytes: int
+
+    @cached_property
+    def _spellings(self) -> dict[str, dict[str, str]]:
+        return {name: {label_key(label): label for label in seen} for name, seen in self.model.domain.labels.items()}
+
+    def spell(self, name: str, values: Sequence[Any]) -> list[str]:
+        """A category's values as training spelt them."""
+        known = self._spellings[name]
+        spelt = {value: known.get(label_key(value)) or label_text(value) for value in set(values)}
+        return [spelt[value] for value in values]
+
+
+def load_version(connection: sa.Connection, owner: StoredProcess, number: int) -> LoadedVersion:
+    stored = versions.get(connection, owner, number)
+    part = parts.load(connection, stored.manifest["children"]["model"])
+    spec = processes.get(connection, owner.process.name, stored.revision).process
+    return LoadedVersion(number, spec, stored.datasets, JointModel.from_part(part), part.nbytes)
+
+
+@dataclass(frozen=True, eq=False)
+class Serving:
+    """A version under its process's current limits and confidence.
+
+    `known_inputs` spans every revision: a line may go on sending an input that a model has no use for.
+    """
+
+    process_id: int
+    process: Process
+    version: LoadedVersion
+    known_inputs: frozenset[str]
+
+    @cached_property
+    def limits(self) -> dict[str, Bounds]:
+        """An output since removed or renamed keeps the limits that it was trained with."""
+        current = {output.name: output for output in self.process.outputs}
+        return {own.name: current.get(own.name, own).limits or Bounds() for own in self.version.spec.outputs}
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        confidence, own = self.process.confidence, {variable.name for variable in self.version.spec.variables}
+        return [
+            f"'{name}' was trained on {output.calibration.groups} distinct settings or groups; {confidence:g} "
+            f"confidence needs {groups_needed(confidence)}, so it has no interval."
+            for name, output in self.version.model.outputs.items()
+            if not output.calibration.supports(confidence)
+        ] + [
+            f"'{variable.name}' is newer than version {self.version.number}, which ignores it."
+            for variable in self.process.variables
+            if variable.name not in own
+        ]
+
+
+class Catalogue:
+    """For one thread. Call `refresh` before each group of requests."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
+        self._change_count = -1
+        self._servings: dict[tuple[str, int | None], Serving] = {}
+        self._versions: OrderedDict[tuple[int, int], LoadedVersion] = OrderedDict()
+
+    def refresh(self, connection: sa.Connection) -> None:
+        if (count := processes.change_count(connection)) != self._change_count:
+            self._change_count = count
+            self._servings.clear()
+
+    def serving(self, connection: sa.Connection, name: str, number: int | None) -> Serving:
+        """`number` None means the live version."""
+        if (serving := self._servings.get((name, number))) is None:
+            owner = processes.get(connection, name)
+            if (wanted := number or owner.process.live_version) is None:
+                raise Conflict(
+                    f"Process '{name}' has no model yet. Train one with POST /api/v1/processes/{name}/models."
+                )
+            known = frozenset(v.name for revision in processes.history(connection, name) for v in revision.inputs)
+            serving = Serving(*owner, self._version(connection, owner, wanted), known)
+            self._servings[name, number] = serving
+        self._versions.move_to_end((serving.process_id, serving.version.number))
+        return serving
+
+    def _version(self, connection: sa.Connection, owner: StoredProcess, number: int) -> LoadedVersion:
+        if (owner.id, number) not in self._versions:
+            self._versions[owner.id, number] = load_version(connection, owner, number)
+            while len(self._versions) > 1 and sum(v.nbytes for v in self._versions.values()) > self._most_bytes:
+                self._versions.popitem(last=False)
+                self._servings.clear()
+        return self._versions[owner.id, number]

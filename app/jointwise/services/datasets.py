@@ -1,0 +1,143 @@
+"""Uploading and reading datasets."""
+
+from collections import Counter
+from typing import Any, get_args
+
+import numpy as np
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from jointwise.contract.datasets import (
+    ROWS_PER_PAGE,
+    Dataset,
+    DatasetSummary,
+    ReportEntry,
+    RowsPage,
+    RowStatus,
+    UploadOptions,
+)
+from jointwise.contract.errors import InvalidInput
+from jointwise.contract.process import ProcessSpec
+from jointwise.files.reader import read_file, read_json
+from jointwise.files.table import Table
+from jointwise.files.variables import Rows, interpret, require_columns
+from jointwise.store import blobs, datasets, parts, processes
+from jointwise.store.database import Database
+from jointwise.store.datasets import StoredDataset
+
+_REPORT = TypeAdapter(list[ReportEntry])
+
+
+def upload(
+    database: Database, name: str, data: bytes, filename: str | None, options: UploadOptions, key: str
+) -> Dataset:
+    """`data` is a file, or JSON rows where there is no `filename`. It is stored whole or not at all."""
+    with database.reading() as connection:
+        process_id, process = processes.get(connection, name)
+        if options.replaces is not None:
+            require_datasets(connection, process_id, name, [options.replaces])
+    table = read_json(data) if filename is None else read_file(data, process, options)
+    require_columns(table, process)
+    rows = interpret(table, process)
+    manifest, contents = parts.flatten(table.to_part())
+    report = _REPORT.dump_json(list(rows.notes.values()))
+    blobs.save(database, [data, report, *contents])
+    with database.writing() as connection:
+        processes.lock(connection, name)
+        # A repeated upload gets the first one's id, so that replacing it later leaves no stale twin.
+        identity = (manifest, blobs.digest_of(report), options.source)
+        twins = [
+            stored.summary.id
+            for stored in datasets.of_process(connection, process_id).values()
+            if not stored.summary.archived and (stored.manifest, stored.report, stored.summary.source) == identity
+        ]
+        dataset_id = (
+            twins[0]
+            if twins
+            else datasets.add(
+                connection,
+                process_id=process_id,
+                revision=process.revision,
+                source=options.source,
+                filename=filename and filename.replace("\0", "")[:255],
+                original=blobs.digest_of(data),
+                manifest=manifest,
+                report=blobs.digest_of(report),
+                row_count=len(table),
+                counts=dict.fromkeys(get_args(RowStatus), 0) | Counter(rows.statuses),
+                warnings=rows.warnings,
+                replaces=options.replaces,
+                key_name=key,
+            )
+        )
+        if options.replaces not in (None, dataset_id):
+            datasets.set_archived(connection, options.replaces, True)
+    return get(database, dataset_id)
+
+
+def require_datasets(connection: sa.Connection, process_id: int, name: str, ids: list[int]) -> list[StoredDataset]:
+    """The process's datasets with these ids, oldest first."""
+    own = datasets.of_process(connection, process_id)
+    if foreign := sorted(set(ids) - own.keys()):
+        raise InvalidInput(f"Process '{name}' has no dataset {foreign[0]}. Its datasets are {list(own)[-20:]}.")
+    return [own[dataset_id] for dataset_id in sorted(set(ids))]
+
+
+def read_rows(connection: sa.Connection, stored: StoredDataset, spec: ProcessSpec, page: slice = slice(None)) -> Rows:
+    """The stored columns under a revision's variables and filters."""
+    table = Table.from_part(parts.load(connection, stored.manifest)).take(page)
+    try:
+        return interpret(table, spec)
+    except InvalidInput as error:
+        raise InvalidInput(f"Dataset {stored.summary.id} does not fit the process: {error}") from error
+
+
+def get(database: Database, dataset_id: int) -> Dataset:
+    with database.reading() as connection:
+        stored = datasets.get(connection, dataset_id)
+        return Dataset(**vars(stored.summary), report=_REPORT.validate_json(blobs.load(connection, stored.report)))
+
+
+def of_process(database: Database, name: str) -> list[DatasetSummary]:
+    with database.reading() as connection:
+        stored = datasets.of_process(connection, processes.get(connection, name).id)
+    return [dataset.summary for dataset in stored.values()]
+
+
+def original(database: Database, dataset_id: int) -> tuple[str, bytes]:
+    """The name and the bytes that were uploaded."""
+    with database.reading() as connection:
+        stored = datasets.get(connection, dataset_id)
+        return stored.summary.filename or "rows.json", blobs.load(connection, stored.original)
+
+
+def rows_page(database: Database, dataset_id: int, page: int) -> RowsPage:
+    with database.reading() as connection:
+        stored = datasets.get(connection, dataset_id)
+        process = processes.get(connection, stored.summary.process).process
+        total, end = stored.summary.rows, page * ROWS_PER_PAGE
+        if end - ROWS_PER_PAGE >= total:
+            return RowsPage(
+                rows=[], row_numbers=[], statuses=[], total=total, next_page=None, synthetic=process.synthetic
+            )
+        rows = read_rows(connection, stored, process, slice(end - ROWS_PER_PAGE, end))
+    columns: dict[str, list[Any]] = {}
+    for name in (variable.name for variable in process.variables):
+        if name in rows.labels:
+            columns[name] = [label or None for label in rows.labels[name].tolist()]
+        else:
+            columns[name] = [None if np.isnan(value) else value for value in rows.numbers[name].tolist()]
+    return RowsPage(
+        rows=[dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+        row_numbers=rows.row_numbers.tolist(),
+        statuses=rows.statuses,
+        total=total,
+        next_page=page + 1 if end < total else None,
+        synthetic=process.synthetic,
+    )
+
+
+def set_archived(database: Database, dataset_id: int, archived: bool) -> DatasetSummary:
+    with database.writing() as connection:
+        datasets.set_archived(connection, dataset_id, archived)
+        return datasets.get(connection, dataset_id).summary

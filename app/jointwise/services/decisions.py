@@ -1,0 +1,43 @@
+"""Finding recorded decisions."""
+
+from typing import Any
+from uuid import UUID
+
+import sqlalchemy as sa
+from pydantic_core import from_json, to_json
+
+from jointwise.contract.paging import Page
+from jointwise.contract.prediction import DecisionSearch
+from jointwise.store import decisions, processes
+from jointwise.store.database import Database
+from jointwise.store.decisions import StoredDecision
+
+
+def get(database: Database, decision_id: UUID) -> bytes:
+    """As JSON, since a batch's columns are too large to validate again."""
+    with database.reading() as connection:
+        return to_json(_whole(connection, decisions.get(connection, decision_id)))
+
+
+def find(database: Database, search: DecisionSearch) -> Page[dict[str, Any]]:
+    """Newest first. A batch is listed by its record and the rows that match."""
+    with database.reading() as connection:
+        process_id = None if search.process is None else processes.get(connection, search.process).id
+        items = []
+        for stored in decisions.newest(connection, process_id, search):
+            if stored.record.batch:
+                rows = decisions.matching_rows(connection, UUID(stored.record.decision_id), search)
+                items.append(stored.record.model_dump(mode="json") | {"rows": rows})
+            else:
+                items.append(_whole(connection, stored))
+    return Page[dict[str, Any]].of(items, search.limit, lambda item: item["decision_id"])
+
+
+def _whole(connection: sa.Connection, stored: StoredDecision) -> dict[str, Any]:
+    request = from_json(decisions.content(connection, stored.format, stored.request))
+    return {
+        **from_json(decisions.content(connection, stored.format, stored.reply)),
+        **stored.record.model_dump(mode="json"),
+        **{name: request.get(name) for name in ("inputs", "limits", "reference", "joint")},
+        "observations": [],
+    }

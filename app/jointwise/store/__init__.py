@@ -1,0 +1,1 @@
+"""SQL. Functions take a connection; the caller owns the transaction."""

@@ -1,0 +1,61 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from jointwise.contract.errors import InvalidInput
+from jointwise.settings import Settings
+
+DATABASE_FILE = "jointwise.db"
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.url = _url(settings)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = sa.create_engine(self.url, json_deserializer=orjson.loads, hide_parameters=True, max_overflow=45)
+        if self.is_sqlite:
+            sa.event.listen(self.engine, "connect", _configure_sqlite)
+
+    def reading(self) -> sa.Connection:
+        return self.engine.connect()
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One transaction. SQLite has a single writer, so keep it to milliseconds."""
+        with self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def insert_if_new(connection: sa.Connection, table: sa.Table) -> sa.Insert:
+    """An insert that skips a row which a unique index already holds."""
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table).on_conflict_do_nothing()
+    return postgresql.insert(table).on_conflict_do_nothing()
+
+
+def _url(settings: Settings) -> sa.URL:
+    if settings.database_url is None:
+        return sa.URL.create("sqlite", database=str(Path(settings.directory, DATABASE_FILE)))
+    address = settings.database_url.get_secret_value()
+    if not address.startswith("postgres"):
+        raise InvalidInput("JOINTWISE_DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
+    return sa.make_url(address).set(drivername="postgresql+psycopg")
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    # The driver's own transaction handling would begin too late and without the write lock.
+    connection.isolation_level = None
+    for pragma in ("busy_timeout=10000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
