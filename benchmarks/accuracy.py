@@ -12,7 +12,8 @@ from benchmarks.public_data import (
 )
 from jointwise.core.runs import Runs
 from jointwise.core.surrogates import METHODS
-from jointwise.core.training.joint import Recipe, train
+from jointwise.core.training.joint import train
+from jointwise.core.training.recipe import Recipe
 from jointwise.core.trust.verdict import REUSE
 
 

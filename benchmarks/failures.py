@@ -8,7 +8,7 @@ from benchmarks.held_out import folds_of
 from benchmarks.public_data import clinching
 from jointwise.core.runs import Runs
 from jointwise.core.surrogates import METHODS
-from jointwise.core.training.joint import Recipe
+from jointwise.core.training.recipe import Recipe
 from jointwise.core.trust.verdict import OK, Band
 
 LEAST_INTERLOCK = 0.05

@@ -9,7 +9,8 @@ from jointwise.core.arrays import Floats, Ints
 from jointwise.core.folds import assign_folds, splits
 from jointwise.core.model import JointCheck, JointModel
 from jointwise.core.runs import Runs
-from jointwise.core.training.joint import Recipe, train
+from jointwise.core.training.joint import train
+from jointwise.core.training.recipe import Recipe
 
 
 class Fold(NamedTuple):

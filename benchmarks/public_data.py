@@ -84,3 +84,23 @@ def shear_cutting() -> PublicTable:
 def laser_welding() -> PublicTable:
     name = "laser-welding/data.csv"
     return _table(name, [], list(_columns(name))[1:7], ["weld depth copper (µm)"])
+
+
+def clinching_process() -> dict[str, object]:
+    """The process that an engineer would define for the clinching file."""
+    return {
+        "inputs": [
+            *({"name": name, "kind": "category"} for name in CLINCHING_CATEGORIES),
+            *({"name": name} for name in CLINCHING_NUMBERS),
+        ],
+        "outputs": [
+            {"name": "Interlock", "unit": "mm", "limits": {"min": 0.1}, "valid": {"min": 0.05}},
+            {"name": "Neck_thickness", "unit": "mm", "limits": {"min": 0.2}},
+            {"name": "Joining_force", "unit": "kN"},
+        ],
+    }
+
+
+def request_inputs(points: Points, row: int) -> dict[str, float | str]:
+    names = points.category_names + points.number_names
+    return dict(zip(names, points.categories[row].tolist() + points.numbers[row].tolist(), strict=True))

@@ -35,15 +35,15 @@ class Pool:
         **kwargs: Arguments.kwargs,
     ) -> Result:
         """The use case gets the child's own database."""
-        executor = self._executor
         try:
-            return await asyncio.wrap_future(executor.submit(_with_database, use_case, args, kwargs))
+            work = self._executor.submit(_with_database, use_case, args, kwargs)
+        except BrokenProcessPool:
+            self._executor = self._start()
+            work = self._executor.submit(_with_database, use_case, args, kwargs)
+        try:
+            return await asyncio.wrap_future(work)
         except BrokenProcessPool as error:
-            if executor is self._executor:
-                self._executor = self._start()
-            raise Unavailable(
-                "The process handling this request died, perhaps for lack of memory. Try again."
-            ) from error
+            raise Unavailable("The process handling this request died, perhaps for lack of memory.") from error
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)

@@ -10,6 +10,7 @@ from jointwise.contract.fields import Count, Id, Number, Prose, Request
 Method = Literal["auto", "linear", "fuzzy", "neural"]
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 MAX_FUZZY_CLASSES = 25
+GOOD_MEMBERSHIP = 0.5
 
 
 class FuzzyOptions(Request):

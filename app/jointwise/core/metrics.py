@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from jointwise.contract.training import Metrics
+from jointwise.contract.training import GOOD_MEMBERSHIP, Metrics
 from jointwise.core.arrays import Floats, deviation
 from jointwise.core.surrogates.protocol import Estimate
 
-GOOD_MEMBERSHIP = 0.5
 # Errors relative to a mean this small, in deviations, would say nothing.
 _NEAR_ZERO_MEAN = 0.1
 

@@ -57,7 +57,15 @@ def _decode(data: bytes, encoding: str | None) -> str:
 
 
 def _delimited(text: str, delimiter: str) -> Iterator[Cells]:
-    return csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    reader, line = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True), 0
+    for row, cells in enumerate(reader, 1):
+        # A note may span lines, but not lines with as many cells as a row.
+        if reader.line_num > line + 1 and len(cells) > 1:
+            continued = [rest for cell in cells for rest in cell.splitlines()[1:]]
+            if any(rest.count(delimiter) >= len(cells) - 1 for rest in continued):
+                raise InvalidInput(f"Row {row} has an unclosed quote, which swallows the rows after it.")
+        line = reader.line_num
+        yield cells
 
 
 def _aligned(text: str, gap: str) -> Iterator[Cells]:
@@ -75,7 +83,7 @@ def _sheets(data: bytes, wanted: str | None) -> list[Grid]:
             if wanted is not None and wanted not in names:
                 raise InvalidInput(f"The workbook has no sheet '{wanted}'. It has: {', '.join(names)}.")
             sheets = {
-                name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 for name in ([wanted] if wanted else names)
             }
     except (BadZipFile, CalamineError) as error:

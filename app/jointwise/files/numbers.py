@@ -9,6 +9,7 @@ import numpy as np
 from jointwise.contract.errors import InvalidInput
 from jointwise.core.arrays import Floats
 
+_IMPLAUSIBLE_FACTOR = 30
 _GAPS = " \u00a0\u202f\u2009'’"
 
 
@@ -43,9 +44,26 @@ def decimal_mark(cells: Iterable[tuple[str, int, str]], presumed: str | None) ->
             if len(readers) == 1:
                 return readers[0]
             if readers and (presumed is None or presumed not in text):
-                ambiguous = ambiguous or f"Row {row}, column '{header}': '{text}'"
+                ambiguous = ambiguous or _ambiguous(header, row, text)
     if ambiguous:
-        raise InvalidInput(
-            f"{ambiguous} could have a decimal mark or a thousands separator. Upload with decimal=. or decimal=,"
-        )
+        raise ambiguous
     return presumed or "."
+
+
+def require_plausible_thousands(header: str, rows: Sequence[int], texts: Sequence[str], decimal: str) -> None:
+    """A stray 1.500 among 1,2 and 1,4 is a slip of the other decimal mark, not 1500."""
+    other = "," if decimal == "." else "."
+    doubtful = [index for index, text in enumerate(texts) if other in text and _NUMBER[other].fullmatch(text)]
+    if doubtful:
+        sizes = np.abs(np.nan_to_num(parse(texts, decimal)))
+        largest = np.delete(sizes, doubtful).max(initial=0)
+        for index in doubtful:
+            if 0 < largest * _IMPLAUSIBLE_FACTOR < sizes[index]:
+                raise _ambiguous(header, rows[index], texts[index])
+
+
+def _ambiguous(header: str, row: int, text: str) -> InvalidInput:
+    return InvalidInput(
+        f"Row {row}, column '{header}': '{text}' could have a decimal mark or a thousands separator. "
+        "Correct it, or upload with decimal=. or decimal=,"
+    )

@@ -48,6 +48,10 @@ def read_file(data: bytes, spec: ProcessSpec, options: FileOptions) -> Table:
         _text_cells(header.texts, row_numbers, cells, list(measured)),
         "." if header.grid.delimiter == "," else None,
     )
+    if options.decimal is None:
+        for index in measured:
+            texts = _written(cells[index], decimal)
+            numbers.require_plausible_thousands(header.texts[index], row_numbers, texts, decimal)
     labelled = set(columns.values()) - measured.keys()
     parsed = [
         _column(title, units[index] if index < len(units) else "", column, decimal, index in labelled)
@@ -154,17 +158,15 @@ def _text_cells(
                 yield titles[index], number, cell.strip()
 
 
+def _written(cells: Cells, decimal: str) -> list[str]:
+    """A workbook's true numbers are written with the mark that its text cells use."""
+    return [label_text(cell).replace(".", decimal) if type(cell) is float else _text(cell) for cell in cells]
+
+
 def _column(title: str, unit: str, cells: Cells, decimal: str, keep_texts: bool) -> Column:
-    kinds = set(map(type, cells))
-    if kinds == {float}:
+    if set(map(type, cells)) == {float}:
         return Column(title, unit or None, np.array(cells), None)
-    texts = list(map(_text, cells))
-    # A workbook's true numbers have no decimal mark to mistake.
-    written = (
-        texts
-        if decimal == "."
-        else [t.replace(".", ",") if type(c) is float else t for c, t in zip(cells, texts, strict=True)]
-    )
+    written = _written(cells, decimal)
     values = numbers.parse(written, decimal)
-    lossless = np.isnan(values).sum() == texts.count("")
-    return Column(title, unit or None, values, None if lossless and not keep_texts else texts)
+    lossless = np.isnan(values).sum() == written.count("")
+    return Column(title, unit or None, values, None if lossless and not keep_texts else list(map(_text, cells)))

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.training import Job, TrainingRequest
 from jointwise.core.parts import Part
+from jointwise.core.training.recipe import Recipe
 from jointwise.services.datasets import require_datasets
 from jointwise.services.runs import gather
 from jointwise.store import blobs, datasets, jobs, parts, processes, versions
@@ -52,7 +53,7 @@ def request_training(database: Database, enqueue: Enqueue, name: str, request: T
 
 def run_training(database: Database, job: Job, report: Callable[[float], None]) -> None:
     # Only a worker needs scikit-learn, which would cost every API process a second and 60 MB.
-    from jointwise.core.training.joint import Recipe, train
+    from jointwise.core.training.joint import train
 
     with database.reading() as connection:
         order = _Order.model_validate(jobs.request_of(connection, job.id))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from scipy.linalg import block_diag
 
-from jointwise.contract.training import MAX_FUZZY_CLASSES, FuzzyOptions
+from jointwise.contract.training import GOOD_MEMBERSHIP, MAX_FUZZY_CLASSES, FuzzyOptions
 from jointwise.core.arrays import Floats, Ints, evenly_spaced, squared_distances
 from jointwise.core.folds import assign_folds, splits
 from jointwise.core.parts import Part
@@ -20,6 +20,7 @@ from jointwise.core.surrogates.ridge import Ridge, ridge_weights, with_intercept
 
 _PENALTY = 0.3
 _INNER_FOLDS = 4
+_ABOUT_AS_WELL = 1.01
 # Classes are placed on a sample this large at most; the planes are then fitted to every row.
 _PLACEMENT_ROWS = 2000
 _MAX_WEIGHTS = 1000
@@ -132,12 +133,16 @@ def _best_count(x: Floats, target: Floats, groups: Ints, fitting: Fitting) -> in
     if len(np.unique(groups)) < _INNER_FOLDS:
         return 1
     most = int(np.clip(_MAX_WEIGHTS // (x.shape[1] + 1), 1, MAX_FUZZY_CLASSES))
-    total = np.zeros(most)
+    total = np.zeros((most, 2))
     for fitted, held in splits(assign_folds(groups, _INNER_FOLDS, fitting.seed)):
         residuals = target - with_intercept(x) @ Ridge.fit_plane(x[fitted], target[fitted]).weights
-        errors = [
-            np.sum((residuals[held] - _local_features(x[held], classes.membership(x[held])) @ weights) ** 2)
-            for classes, weights in _grow(x[fitted], residuals[fitted], most, fitting)
-        ]
-        total += np.pad(errors, (0, most - len(errors)), mode="edge")
-    return int(total.round(9).argmin()) + 1
+        scores = []
+        for classes, weights in _grow(x[fitted], residuals[fitted], most, fitting):
+            membership = classes.membership(x[held])
+            errors = residuals[held] - _local_features(x[held], membership) @ weights
+            scores.append((errors @ errors, membership.max(axis=1).sum()))
+        total += np.pad(scores, ((0, most - len(scores)), (0, 0)), mode="edge")
+    error, membership = total.round(9).T / len(x)
+    # Among the counts whose classes represent new rows, the fewest that do about as well as the best.
+    represents = membership >= min(GOOD_MEMBERSHIP, membership.max())
+    return int(np.argmax(represents & (error <= _ABOUT_AS_WELL * error[represents].min()))) + 1

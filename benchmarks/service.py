@@ -1,0 +1,97 @@
+"""A real `jointwise` process on a loopback port, for tests and benchmarks."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+
+KEY = "key-for-tests"
+_START_SECONDS = 120
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Service:
+    """`api` is a client with the key, based at /api/v1."""
+
+    def __init__(
+        self,
+        directory: Path,
+        arguments: Sequence[str] = ("serve",),
+        program: Sequence[str] = (sys.executable, "-m", "jointwise"),
+        **environment: str,
+    ) -> None:
+        self.directory = directory
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = directory / "service.log"
+        self.command = [*program, *arguments, "--port", str(self.port)]
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("JOINTWISE_")}
+        self.environment = inherited | {"JOINTWISE_DATA_DIR": str(directory), "JOINTWISE_ADMIN_KEY": KEY} | environment
+
+    def __enter__(self) -> Self:
+        self.directory.mkdir(parents=True, exist_ok=True)
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                self.command, env=self.environment, cwd=self.directory, stdout=log, stderr=log
+            )
+        self.api = httpx.Client(base_url=f"{self.url}/api/v1", headers={"X-API-Key": KEY}, timeout=600, trust_env=False)
+        deadline = time.monotonic() + _START_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                self.api.get(f"{self.url}/health/ready").raise_for_status()
+                return self
+            except httpx.TransportError:
+                time.sleep(0.05)
+        self.__exit__()
+        raise RuntimeError(f"The service did not start:\n{self.log.read_text()}")
+
+    def __exit__(self, *_: object) -> None:
+        self.api.close()
+        self.process.terminate()
+        self.process.wait(60)
+
+    def call(self, method: str, path: str, json: object = None, expect: int = 200, **options: Any) -> Any:
+        reply = self.api.request(method, path, json=json, **options)
+        assert reply.status_code == expect, f"{method} {path}: {reply.status_code} {reply.text[:1000]}"
+        return reply.json()
+
+    def upload(self, process: str, rows: Sequence[dict[str, Any]] | bytes, expect: int = 201, **query: Any) -> Any:
+        body = {"files": {"file": ("table", rows)}} if isinstance(rows, bytes) else {"json": {"rows": rows}}
+        return self.call("POST", f"/processes/{process}/datasets", expect=expect, params=query, **body)
+
+    def start_training(self, process: str, **request: Any) -> int:
+        return self.call("POST", f"/processes/{process}/models", request, 202)["id"]
+
+    def finished(self, job: int) -> Any:
+        return self.call("GET", f"/jobs/{job}?wait=500")
+
+    def train(self, process: str, **request: Any) -> Any:
+        job = self.finished(self.start_training(process, **request))
+        assert job["status"] == "succeeded", job
+        return job["result"]
+
+    def predict(self, process: str, inputs: dict[str, Any], expect: int = 200, **options: Any) -> Any:
+        return self.call("POST", f"/processes/{process}/predict", {"inputs": inputs, **options}, expect)
+
+    def predict_batch(self, process: str, inputs: dict[str, Any], expect: int = 200, **options: Any) -> Any:
+        return self.call("POST", f"/processes/{process}/predict-batch", {"inputs": inputs, **options}, expect)
+
+    def printed(self, start: str, seconds: float = _START_SECONDS) -> str:
+        """The first line of output that starts so, once it is there."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            for line in self.log.read_text().splitlines():
+                if line.startswith(start):
+                    return line
+            time.sleep(0.05)
+        raise TimeoutError(f"No line starts with {start!r}:\n{self.log.read_text()}")

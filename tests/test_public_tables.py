@@ -1,0 +1,45 @@
+"""The main job on real tables, over HTTP."""
+
+import pytest
+
+from benchmarks import public_data
+from benchmarks.public_data import public_path
+
+pytestmark = pytest.mark.public_data
+
+
+def test_from_the_clinching_workbook_to_a_recorded_verdict(service, name):
+    service.call("PUT", f"/processes/{name}", public_data.clinching_process())
+    dataset = service.upload(name, public_path(public_data.CLINCHING_FILE).read_bytes())
+    table = public_data.clinching()
+    interlock, neck = table.outputs["Interlock"], table.outputs["Neck_thickness"]
+    assert (dataset["rows"], dataset["counts"]["failed"]) == (712, 237)
+    assert [entry["row"] for entry in dataset["report"]] == ((interlock < 0.05).nonzero()[0] + 2).tolist()
+    service.train(name, method="neural", options={"folds": 3, "filtered_values": "keep"})
+    card = service.call("GET", f"/processes/{name}/models/1")
+    for output, most in zip(public_data.CLINCHING_MAIN_OUTPUTS, (0.38, 0.32, 0.23), strict=True):
+        assert card["outputs"][output]["metrics"]["rmse"] <= most * table.outputs[output].std()
+
+    rows = [public_data.request_inputs(table.points, row) for row in range(712)]
+    verdicts = service.predict_batch(name, {key: [row[key] for row in rows] for key in rows[0]})["verdict"]
+    called_ok = [row for row, verdict in enumerate(verdicts) if verdict == "ok"]
+    assert len(called_ok) > 100
+    assert ((interlock < 0.1) | (neck < 0.2))[called_ok].mean() < 0.03
+    reply = service.predict(name, rows[called_ok[0]], reference=f"VIN {name}")
+    (found,) = service.call("GET", "/decisions", params={"reference": f"VIN {name}"})["items"]
+    assert (found["decision_id"], found["verdict"]) == (reply["decision_id"], "ok")
+    aluminium = next(row for row in rows if row["Material_type_top_sheet"] == "2") | {"Tensile_strength_top_sheet": 600}
+    assert service.predict(name, aluminium)["domain"]["status"] == "outside"
+
+
+def test_laser_welding_replicates_do_not_pass_for_skill(service, name):
+    table = public_data.laser_welding()
+    spec = {
+        "inputs": [{"name": key} for key in table.points.number_names],
+        "outputs": [{"name": key} for key in table.outputs],
+    }
+    service.call("PUT", f"/processes/{name}", spec)
+    assert len(service.upload(name, public_path("laser-welding/data.csv").read_bytes())["report"]) == 60
+    assert service.train(name, method="fuzzy")["sufficient"] is False
+    (output,) = service.call("GET", f"/processes/{name}/models/1")["outputs"].values()
+    assert output["metrics"]["r2"] < 0.4
