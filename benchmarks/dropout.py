@@ -31,7 +31,8 @@ def main() -> None:
         paper, one = replace(closed, passes=2000), fresh.take(slice(1))
         print(
             f"{name}: σ within {np.median(error):.1%} (median) of 20,000 passes; "
-            f"{seconds(closed, one) * 1e3:.3f} ms for one row, {seconds(paper, one) / seconds(closed, one):.0f}× quicker than "
+            f"{seconds(closed, one) * 1e3:.3f} ms for one row, "
+            f"{seconds(paper, one) / seconds(closed, one):.0f}× quicker than "
             f"2,000 passes, and {seconds(paper, fresh) / seconds(closed, fresh):.0f}× for {len(fresh)} rows"
         )
 

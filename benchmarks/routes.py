@@ -53,7 +53,8 @@ def predictions(service: Service, method: str, asked: list[Row]) -> None:
         listed = ",".join(f"[[{body.decode()}]]" for body in bodies)
         script.write_text(
             f"bodies = {{{listed}}}\n"
-            f"request = function() return wrk.format('POST', nil, {{['X-API-Key'] = '{KEY}'}}, bodies[math.random(#bodies)]) end"
+            f"wrk.headers['X-API-Key'] = '{KEY}'\n"
+            "request = function() return wrk.format('POST', nil, nil, bodies[math.random(#bodies)]) end"
         )
         command = ["wrk", "-t1", "-c32", "-d5s", "-s", script, f"{service.url}/api/v1{path}"]
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout

@@ -47,6 +47,7 @@ SAME_TABLE = {
     "quoted": '"material","Die depth","force"\n"Stahl ü","1.25","1,234.5"\n"alu","0.5","900"\n',
     "title and empty rows": "Trial 7, with force\n\n" + CLEAN.replace("\nalu", "\n,,\n\nalu"),
     "units row": CLEAN.replace("force\n", "force\n-,mm,[N]\n"),
+    "units row of dashes": CLEAN.replace("force\n", "force\n-,-,-\n"),
     "units in the header": CLEAN.replace("depth,force", "depth [mm],Force (N)"),
     "case, spaces and order": " FORCE ,note,die  DEPTH,Material\n1234.5,x, 1.25 ,Stahl ü \n900,,.5,alu\n",
     "a delimiter ends each row": CLEAN.replace("5\n", "5,\n").replace("900", "900,"),
@@ -78,6 +79,7 @@ REFUSED = {
     "Row 3, column 'force'.* is beyond": CLEAN.replace("900", "1e999"),
     "Row 3, column 'Die depth': '0.5'": GERMAN.replace("0,5", "0.5"),
     "Row 3, column 'Die depth': '1.500'.* decimal=": GERMAN.replace("0,5", "1.500"),
+    "Row 4 starts with 'Total'": CLEAN + "Total,1.75,2134.5\n",
     "Row 3 has 4 cells": CLEAN.replace("0.5", "0,5"),
     "Row 3 has 2 cells": CLEAN.replace(",900", ""),
     "Row 2.* unclosed quote": 'material,Die depth,force,note\nalu,1,2,"open\nalu,2,3,x\n',
@@ -117,7 +119,7 @@ def test_markers_mean_no_value(marker):
 def test_the_report_gives_each_rows_number_in_the_file_and_the_reason():
     outputs = [{"name": "force", "valid": {"min": 30, "max": 85}}, {"name": "neck"}]
     table = "Title\nmaterial,Die depth,force,neck,failed\n"
-"a,1,30,1,\n\na,1,86,1,no\na,1,,,TRUE\na,,50,1,\na,1,,,0\na,1,50,,\n"
+    table += "a,1,30,1,\n\na,1,86,1,no\na,1,,,TRUE\na,,50,1,\na,1,,,0\na,1,50,,\n"
     assert [(note.row, note.status, note.reason) for note in read(table, {"outputs": outputs}).notes.values()] == [
         (5, "failed", "filtered: 'force' is 86, above its valid 85"),
         (6, "failed", "marked as failed"),

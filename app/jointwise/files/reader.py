@@ -12,13 +12,14 @@ from pydantic_core import from_json
 
 from jointwise.contract.datasets import FileOptions
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.fields import label_text
+from jointwise.contract.fields import label_text, text_key
 from jointwise.contract.process import ProcessSpec, Variable
 from jointwise.files import headers, numbers
 from jointwise.files.grids import Cells, Grid, grids
 from jointwise.files.table import MAX_COLUMNS, MAX_ROWS, Column, Table
 
 _HEADER_SEARCH_ROWS = 100
+_SUMMARY_LABELS = {"total", "grand total", "sum", "mean", "average", "summe", "gesamt", "ergebnis", "mittelwert"}
 
 
 class _Header(NamedTuple):
@@ -42,6 +43,7 @@ def read_file(data: bytes, spec: ProcessSpec, options: FileOptions) -> Table:
         units = [_text(cell) for cell in body.pop(0)[1]]
     _check_size(len(body), len(header.texts))
     _check_rows(body, header)
+    _check_last_row(*body[-1])
     row_numbers = [number for number, _ in body]
     cells = list(zip(*(cells for _, cells in body), strict=True))
     decimal = options.decimal or numbers.decimal_mark(
@@ -126,7 +128,8 @@ def require_inputs(titles: Sequence[str], spec: ProcessSpec) -> None:
 def _is_units_row(cells: Cells, measured: Mapping[int, Variable]) -> bool:
     texts = {index: _text(cells[index]) for index in measured if index < len(cells)}
     has_unit = any(text and headers.is_unit(text, measured[index]) for index, text in texts.items())
-    return has_unit and all(np.isnan(numbers.parse(list(texts.values()), mark)).all() for mark in ".,")
+    only_dashes = all(_text(cell) in ("", "-") for cell in cells)
+    return (has_unit or only_dashes) and all(np.isnan(numbers.parse(list(texts.values()), mark)).all() for mark in ".,")
 
 
 def _check_size(rows: int, columns: int) -> None:
@@ -147,6 +150,12 @@ def _check_rows(body: list[tuple[int, Cells]], header: _Header) -> None:
                 f"Row {number} has {length} cells, but the header in row {header.row} has {width}. "
                 "Look for a missing or stray delimiter, or an unclosed quote."
             )
+
+
+def _check_last_row(number: int, cells: Cells) -> None:
+    label = next(filter(None, map(_text, cells)))
+    if text_key(label).rstrip(":") in _SUMMARY_LABELS:
+        raise InvalidInput(f"Row {number} starts with '{label}', so it is a summary and not a run. Remove it.")
 
 
 def _text_cells(
