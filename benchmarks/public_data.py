@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 
-from jointwise.core.arrays import Floats, Ints
+from jointwise.core.arrays import Floats, Ints, Labels
 from jointwise.core.points import Points
 
 CLINCHING_FILE = "clinching/TrainDatabase_712.xlsx"
+SHEAR_CUTTING_FILE = "shear-cutting/Schnittflaechendaten.csv"
 CLINCHING_CATEGORIES = ["Material_type_top_sheet", "Material_type_bottom_sheet"]
 CLINCHING_NUMBERS = [
     "Tensile_strength_top_sheet",
@@ -78,7 +79,14 @@ def clinching_stacks(points: Points) -> Ints:
 
 def shear_cutting() -> PublicTable:
     inputs = ["s", "u", "SB", "SW", "SR"]
-    return _table("shear-cutting/Schnittflaechendaten.csv", ["WS"], inputs, ["KEA", "GSA", "BFA", "Grat"])
+    return _table(SHEAR_CUTTING_FILE, ["WS"], inputs, ["KEA", "GSA", "BFA", "Grat"])
+
+
+def shear_cutting_by_descriptors() -> tuple[PublicTable, Labels]:
+    """With four numbers in place of the material's name, which is given beside."""
+    named = shear_cutting()
+    inputs = ["Ag", "A80", "Rp0.2", "Rm", *named.points.number_names]
+    return _table(SHEAR_CUTTING_FILE, [], inputs, list(named.outputs)), named.points.labels_of("WS")
 
 
 def laser_welding() -> PublicTable:
@@ -104,3 +112,19 @@ def clinching_process() -> dict[str, object]:
 def request_inputs(points: Points, row: int) -> dict[str, float | str]:
     names = points.category_names + points.number_names
     return dict(zip(names, points.categories[row].tolist() + points.numbers[row].tolist(), strict=True))
+
+
+def indentation(file: str = "FEM_70deg") -> PublicTable:
+    name = f"indentation/{file}.csv"
+    _, *headers = _columns(name)
+    return _table(name, [], headers[:3], headers[3:])
+
+
+def headerless(name: str) -> PublicTable:
+    """Numbers apart by white space, the output last."""
+    *inputs, output = np.loadtxt(public_path(name)).T
+    return PublicTable(Points.from_columns({f"x{index}": x for index, x in enumerate(inputs)}), {"y": output})
+
+
+def dropout_benchmark(name: str) -> PublicTable:
+    return headerless(f"dropout-benchmark/{name}/data.txt")

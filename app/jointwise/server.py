@@ -125,7 +125,7 @@ def _announce_examples(database: Database, training: list[int], url: str, key: s
         *("-d", json.dumps({"inputs": CLINCHING.good_joint})),
         f"{url}/api/v1/processes/{CLINCHING.name}/predict",
     ]
-    names = " and ".join(example.name for example in EXAMPLES)
+    names = ", ".join(example.name for example in EXAMPLES)
     _say(f"\n{names} are live, on synthetic data. Open {url}/docs or try:\n\n{shlex.join(command)}\n")
 
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from jointwise.core.surrogates import METHODS, surrogate_from_part
+from jointwise.core.surrogates import METHODS, predictor_from_part
 from jointwise.core.surrogates.protocol import Fitting
 from jointwise.store import parts
 from tests.core.shapes import noise, points, sample, uniform
@@ -38,7 +38,7 @@ def test_it_learns_a_formula_in_the_users_units(fitted):
 
 def test_it_answers_the_same_after_being_stored(fitted, tmp_path):
     asked = points(FRESH, material=MATERIAL[:30])
-    loaded = surrogate_from_part(stored_and_loaded(fitted.to_part(), tmp_path))
+    loaded = predictor_from_part(stored_and_loaded(fitted.to_part(), tmp_path))
     np.testing.assert_allclose(loaded.predict(asked)[:2], fitted.predict(asked)[:2], rtol=1e-9)
     assert json.loads(json.dumps(loaded.describe(), allow_nan=False)) == json.loads(json.dumps(fitted.describe()))
     assert all(blob.startswith(b"\x93NUMPY") for blob in parts.flatten(fitted.to_part())[1])

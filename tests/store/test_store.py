@@ -7,7 +7,7 @@ from alembic import command
 
 from jointwise.contract.errors import Conflict, Unavailable
 from jointwise.core.parts import Part
-from jointwise.core.surrogates import surrogate_from_part
+from jointwise.core.surrogates import predictor_from_part
 from jointwise.store import blobs, decisions, jobs, tables
 from jointwise.store.migrate import alembic_config, migrate
 from tests.store.databases import migrated, stored_and_loaded
@@ -36,7 +36,7 @@ def test_a_database_from_a_newer_release_is_refused(database):
 @pytest.mark.parametrize("part", [Part("linear", 99), Part("unheard_of", 1)])
 def test_a_part_from_a_newer_release_is_refused(part):
     with pytest.raises(Conflict, match="newer release"):
-        surrogate_from_part(part)
+        predictor_from_part(part)
 
 
 def test_a_failed_transaction_leaves_nothing(database):

@@ -1,3 +1,4 @@
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter
@@ -22,14 +23,17 @@ router = APIRouter(tags=["Models"])
 
 
 @router.post("/processes/{name}/models", status_code=202, openapi_extra=takes(TrainingRequest, {"method": "fuzzy"}))
-def train_model(
+async def train_model(
     service: Service,
     key: KeyName,
     name: ProcessName,
     body: Annotated[TrainingRequest, json_body(TrainingRequest)],
 ) -> Job:
     """Starts a job. A process's first version goes live by itself."""
-    return training.request_training(service.database, service.enqueue, name, body, key)
+    if body.method == "anfis":
+        # The one method that an ordinary table can be too small for.
+        await service.pool.run(training.require_trainable, name, body)
+    return await asyncio.to_thread(training.request_training, service.database, service.enqueue, name, body, key)
 
 
 @router.get("/processes/{name}/models")

@@ -68,6 +68,7 @@ class OutputReply(BaseModel):
     p_ok: float | None
     uncertainty: float | None
     uncertainty_threshold: float
+    scatter: float
     action: Action
     verdict: Verdict
     limits: dict[Literal["min", "max"], float | None] = Field(description="As applied, the filter included.")
@@ -112,6 +113,7 @@ class BatchOutputReply(BaseModel):
     p_ok: list[float | None]
     uncertainty: list[float | None]
     uncertainty_threshold: float
+    scatter: float
     action: list[Action | None]
     verdict: list[Verdict]
     limits: dict[Literal["min", "max"], list[float | None]]

@@ -32,6 +32,11 @@ class Variable(Request):
     def header(self) -> str:
         return self.column or self.name
 
+    @property
+    def source(self) -> tuple[str, int]:
+        """Where in a table its values come from: the column, and how many rows earlier."""
+        return text_key(self.header), 0
+
     @model_validator(mode="after")
     def _has_a_usable_name(self) -> Self:
         if {text_key(self.name), text_key(self.header)} & {"", FAILED_COLUMN}:
@@ -41,6 +46,11 @@ class Variable(Request):
 
 class Input(Variable):
     kind: Literal["number", "category"] = "number"
+    lag: Count = Field(0, ge=0, le=10_000, description="Takes the column's value this many rows earlier.")
+
+    @property
+    def source(self) -> tuple[str, int]:
+        return text_key(self.header), self.lag
 
 
 class Output(Variable):
@@ -55,6 +65,7 @@ class ProcessSpec(Request):
     outputs: list[Output] = Field(min_length=1, max_length=50)
     description: Prose = ""
     group_by: list[Text] = Field([], max_length=100, description="Rows equal in these share a fold.")
+    series: Text | None = Field(None, description="The column that keeps a file's time series apart.")
     missing: list[Text | Number] = Field([], max_length=100, description="Cell values that mean no value.")
     confidence: Number = Field(0.9, ge=0.5, lt=1)
     sufficiency: Number = Field(0.95, gt=0, lt=1, description="What CoP and R² of a sufficient model exceed.")
@@ -71,14 +82,18 @@ class ProcessSpec(Request):
 
     @model_validator(mode="after")
     def _variables_are_distinct(self) -> Self:
-        for what, texts in (
-            ("name", [variable.name for variable in self.variables]),
-            ("column", [variable.header for variable in self.variables]),
-        ):
-            counts = Counter(map(text_key, texts))
-            if repeated := [text for text in texts if counts[text_key(text)] > 1]:
-                raise ValueError(f"two variables have the {what} '{repeated[0]}'; give each its own")
+        names = Counter(text_key(variable.name) for variable in self.variables)
+        sources = Counter(variable.source for variable in self.variables)
+        for variable in self.variables:
+            if names[text_key(variable.name)] > 1:
+                raise ValueError(f"two variables have the name '{variable.name}'; give each its own")
+            if sources[variable.source] > 1:
+                raise ValueError(f"two variables read column '{variable.header}'; give one another column or a lag")
         return self
+
+    @property
+    def in_time(self) -> bool:
+        return self.series is not None or any(variable.lag for variable in self.inputs)
 
     @property
     def variables(self) -> list[Input | Output]:

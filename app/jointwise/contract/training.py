@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from jointwise.contract.fields import Count, Id, Number, Prose, Request
 
-Method = Literal["auto", "linear", "fuzzy", "neural"]
+Method = Literal["auto", "linear", "fuzzy", "neural", "gp", "anfis"]
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 MAX_FUZZY_CLASSES = 25
 GOOD_MEMBERSHIP = 0.5
@@ -33,14 +33,18 @@ class NeuralOptions(Request):
     passes: Count = Field(2000, ge=10, le=20_000, description="Dropout passes of the sampled form.")
 
 
-class TrainingOptions(FuzzyOptions, NeuralOptions):
-    folds: Count = Field(5, ge=2, le=20, description="Cross-validation folds.")
+class AnfisOptions(Request):
+    bells: Count = Field(2, ge=2, le=7, description="Membership functions on each numeric input.")
+
+
+class TrainingOptions(FuzzyOptions, NeuralOptions, AnfisOptions):
+    folds: Count | None = Field(None, ge=2, le=20, description="When absent: 5, and fewer on a large table.")
     filtered_values: Literal["auto", "keep", "drop"] = Field(
         "auto", description="Whether the output values of failed runs take part in the regression."
     )
 
 
-_OWN_OPTIONS: dict[str, type[Request]] = {"fuzzy": FuzzyOptions, "neural": NeuralOptions}
+_OWN_OPTIONS: dict[str, type[Request]] = {"fuzzy": FuzzyOptions, "neural": NeuralOptions, "anfis": AnfisOptions}
 
 
 class TrainingRequest(Request):
@@ -57,7 +61,8 @@ class TrainingRequest(Request):
         given = self.options.model_dump(exclude_defaults=True)
         for owner, options in _OWN_OPTIONS.items():
             misplaced = sorted(given.keys() & options.model_fields.keys())
-            if misplaced and self.method not in ("auto", owner):
+            # The blend has a network among its members.
+            if misplaced and owner != {"auto": "neural"}.get(self.method, self.method):
                 raise ValueError(f"options.{misplaced[0]} belongs to method '{owner}', not '{self.method}'")
         return self
 
@@ -87,10 +92,14 @@ class Metrics(BaseModel):
 
 
 class Candidate(BaseModel):
+    """A method that was tried, with its cross-validated errors on the runs that did not fail."""
+
     method: str
     filtered_values: Literal["keep", "drop"] | None
-    rmse: float = Field(description="Cross-validated, on the runs that did not fail.")
-    chosen: bool
+    rmse: float
+    mae: float
+    max_error: float
+    weight: float = Field(description="Its share of the prediction: 0 if it lost.")
 
 
 class OutputScore(BaseModel):
@@ -105,6 +114,8 @@ class OutputScore(BaseModel):
 class OutputCard(OutputScore):
     folds: str
     uncertainty_threshold: float
+    scatter: float = Field(description="The deviation of repeated measurements at one setting.")
+    scatter_basis: str = Field(description="`replicates`, or `residuals` less the model's uncertainty.")
     candidates: list[Candidate]
     details: dict[str, Any] = Field(description="What the method fitted, in the user's units.")
     rules: list[dict[str, Any]] | None = None

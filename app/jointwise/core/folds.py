@@ -30,6 +30,13 @@ def assign_folds(groups: Ints, count: int, seed: int, strata: Mask | None = None
     return fold_of_group[members]
 
 
+def stretches(groups: Ints, count: int) -> Ints:
+    """Folds of consecutive rows. A group goes where its first row is."""
+    ids, first_rows, members = np.unique(groups, return_index=True, return_inverse=True)
+    rank: Ints = first_rows.argsort().argsort()
+    return (rank * min(count, len(ids)) // len(ids))[members]
+
+
 def splits(folds: Ints) -> Iterator[tuple[Mask, Mask]]:
     """The rows to fit and the rows held out, for each fold."""
     for fold in np.unique(folds):

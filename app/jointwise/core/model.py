@@ -6,14 +6,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from jointwise.core.arrays import Floats, Ints, blocks
+from jointwise.core.arrays import Floats, Ints
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
-from jointwise.core.surrogates import surrogate_from_part
-from jointwise.core.surrogates.protocol import Estimate, Surrogate
+from jointwise.core.surrogates import predictor_from_part
+from jointwise.core.surrogates.protocol import Estimate, Predictor, predict_in_blocks
 from jointwise.core.trust.calibration import Calibration
 from jointwise.core.trust.domain import Domain, DomainCheck
 from jointwise.core.trust.failure import FailureModel
+from jointwise.core.trust.level_gaps import LevelGaps
 from jointwise.core.trust.region import OUTSIDE
 from jointwise.core.trust.verdict import (
     COLLECT_DATA,
@@ -24,8 +25,6 @@ from jointwise.core.trust.verdict import (
     interval_verdict,
     most_demanding,
 )
-
-_BLOCK_ROWS = 4096
 
 
 class OutputCheck(NamedTuple):
@@ -55,25 +54,24 @@ class JointCheck(NamedTuple):
 class OutputModel:
     """`valid` is the technological filter. `domain` is set where the output was measured on only some rows."""
 
-    surrogate: Surrogate
+    predictor: Predictor
     calibration: Calibration
     uncertainty_threshold: float
+    scatter: float
+    level_gaps: LevelGaps | None
     valid: tuple[float | None, float | None] = (None, None)
     domain: Domain | None = None
-
-    def estimate(self, points: Points) -> Estimate:
-        if len(points) <= _BLOCK_ROWS:
-            return self.surrogate.predict(points)
-        return Estimate.join([self.surrogate.predict(points.take(rows)) for rows in blocks(len(points), _BLOCK_ROWS)])
 
     def check(self, points: Points, limits: Band, confidence: float, shared: DomainCheck) -> OutputCheck:
         domain = self.domain.check(points) if self.domain else shared
         outside = (domain.status == OUTSIDE) | (shared.status == OUTSIDE)
-        estimate = self.estimate(points)
+        estimate = predict_in_blocks(self.predictor, points)
         for column in estimate:
             if column is not None:
                 column[domain.unseen] = np.nan
         value, scale = estimate.value, self.calibration.scale(estimate)
+        if self.level_gaps:
+            scale = self.calibration.widened(scale, self.level_gaps.deviation(points))
         lower, upper = self.calibration.interval(value, scale, confidence)
         band = limits
         p_valid: Floats = np.ones(len(points))
@@ -89,19 +87,23 @@ class OutputModel:
         return OutputCheck(estimate, lower, upper, band, p_ok, p_valid, domain, action, verdict)
 
     def to_part(self) -> Part:
-        children = {"surrogate": self.surrogate.to_part(), "calibration": self.calibration.to_part()}
+        children = {"predictor": self.predictor.to_part(), "calibration": self.calibration.to_part()}
+        if self.level_gaps:
+            children["level_gaps"] = self.level_gaps.to_part()
         if self.domain:
             children["domain"] = self.domain.to_part()
-        settings = {"uncertainty_threshold": self.uncertainty_threshold, "valid": self.valid}
+        settings = {"uncertainty_threshold": self.uncertainty_threshold, "scatter": self.scatter, "valid": self.valid}
         return Part("number_output", 1, settings, children=children)
 
     @classmethod
     def from_part(cls, part: Part) -> Self:
         part.expect("number_output", 1)
         return cls(
-            surrogate_from_part(part.children["surrogate"]),
+            predictor_from_part(part.children["predictor"]),
             Calibration.from_part(part.children["calibration"]),
             part.settings["uncertainty_threshold"],
+            part.settings["scatter"],
+            LevelGaps.from_part(part.children["level_gaps"]) if "level_gaps" in part.children else None,
             tuple(part.settings["valid"]),
             Domain.from_part(part.children["domain"]) if "domain" in part.children else None,
         )

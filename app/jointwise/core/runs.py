@@ -13,13 +13,15 @@ from jointwise.core.points import Points
 class Runs:
     """An output is NaN where it was not measured. `failed` marks runs that broke down or broke a filter.
 
-    Runs with equal `groups` ids stay together in cross-validation, as replicates always do.
+    Runs with equal `groups` ids stay together in cross-validation, as replicates always do. Runs `in_time`
+    are a time series in the order given.
     """
 
     points: Points
     outputs: dict[str, Floats]
     failed: Mask
     groups: Ints | None = None
+    in_time: bool = False
 
     @classmethod
     def passing(cls, points: Points, outputs: dict[str, Floats], groups: Ints | None = None) -> "Runs":
@@ -31,7 +33,7 @@ class Runs:
     def take(self, rows: Mask | Ints) -> "Runs":
         outputs = {name: values[rows] for name, values in self.outputs.items()}
         groups = None if self.groups is None else self.groups[rows]
-        return Runs(self.points.take(rows), outputs, self.failed[rows], groups)
+        return Runs(self.points.take(rows), outputs, self.failed[rows], groups, self.in_time)
 
     def independent_groups(self) -> Ints:
         settings = self.points.setting_ids()

@@ -2,5 +2,6 @@
 
 from jointwise.examples.clinching import CLINCHING
 from jointwise.examples.riveting import RIVETING
+from jointwise.examples.welding import WELDING
 
-EXAMPLES = (CLINCHING, RIVETING)
+EXAMPLES = (CLINCHING, RIVETING, WELDING)

@@ -46,9 +46,12 @@ def candidates(headers: Sequence[str], variables: Sequence[Variable]) -> dict[st
     keys = [text_key(header) for header in headers]
     claimed = {text_key(variable.header) for variable in variables}
     free = [index for index, key in enumerate(keys) if key and key not in claimed]
+    # A column named after a lagged variable would hold values that are lagged already.
+    names = {variable.source[0]: text_key(variable.name) for variable in variables if not variable.source[1]}
     found = {}
     for variable in variables:
-        exact, name = text_key(variable.header), text_key(variable.name)
+        exact = variable.source[0]
+        name = names.get(exact, exact)
         bare = (split_unit(variable.header, variable)[0], name)
         found[variable.name] = (
             [index for index, key in enumerate(keys) if key == exact]
@@ -64,16 +67,15 @@ def candidates(headers: Sequence[str], variables: Sequence[Variable]) -> dict[st
 
 def match(headers: Sequence[str], variables: Sequence[Variable]) -> dict[str, int]:
     """The column of each variable that has one."""
-    owners: dict[int, str] = {}
-    for name, columns in candidates(headers, variables).items():
+    found, owners = candidates(headers, variables), dict[int, Variable]()
+    for variable in variables:
+        name, columns = variable.name, found[variable.name]
         if len(columns) > 1:
             listed = " and ".join(f"column {index + 1} ('{headers[index]}')" for index in columns[:2])
             raise InvalidInput(f"Two columns match '{name}': {listed}. Remove or rename one.")
-        if columns and owners.setdefault(columns[0], name) != name:
-            raise InvalidInput(
-                f"Column '{headers[columns[0]]}' could be '{owners[columns[0]]}' or '{name}'. Rename it."
-            )
-    return {name: index for index, name in owners.items()}
+        if columns and (owner := owners.setdefault(columns[0], variable)).source[0] != variable.source[0]:
+            raise InvalidInput(f"Column '{headers[columns[0]]}' could be '{owner.name}' or '{name}'. Rename it.")
+    return {name: columns[0] for name, columns in found.items() if columns}
 
 
 def checked_unit(header: str, units_row: str | None, variable: Variable) -> str | None:

@@ -52,10 +52,6 @@ class Table:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
-    def take(self, rows: slice) -> "Table":
-        columns = [Column(c.header, c.unit, c.numbers[rows], c.texts and c.texts[rows]) for c in self.columns]
-        return Table(columns, self.row_numbers[rows])
-
     def to_part(self) -> Part:
         columns = {str(index): column.to_part() for index, column in enumerate(self.columns)}
         return Part("table", 1, arrays={"row_numbers": self.row_numbers}, children=columns)

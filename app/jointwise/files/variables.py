@@ -48,7 +48,7 @@ def commonest_spellings(labels: list[str]) -> dict[str, str]:
 def interpret(table: Table, spec: ProcessSpec) -> Rows:
     """A variable without a column is missing in every row: it may have been added after the upload."""
     titles = [column.header for column in table.columns]
-    extras = [Variable(name=name) for name in _extra_group_columns(spec)]
+    extras = [Variable(name=name) for name in _extra_columns(spec)]
     flag = Variable.model_construct(name=FAILED_COLUMN)
     found = {name: table.columns[i] for name, i in headers.match(titles, [*spec.variables, *extras, flag]).items()}
     cells = _Cells(table.row_numbers, spec)
@@ -66,6 +66,15 @@ def interpret(table: Table, spec: ProcessSpec) -> Rows:
             values[(np.array(column.as_texts(), dtype=object) == "") & ~flagged] = variable.empty_means
     by_key = {text_key(text): v.name for v in [*extras, *spec.variables] for text in (v.header, v.name)}
     rows.groups = [cells.group_keys(found.get(by_key[text_key(name)])) for name in spec.group_by]
+    if spec.series and by_key[text_key(spec.series)] not in found:
+        raise InvalidInput(f"It has no column '{spec.series}' to keep its series apart.")
+    series = cells.group_keys(found[by_key[text_key(spec.series)]] if spec.series else None)
+    for lagged in (variable for variable in spec.inputs if variable.lag):
+        earlier = _earlier_rows(series, lagged.lag)
+        if lagged.kind == "category":
+            rows.labels[lagged.name] = np.append(rows.labels[lagged.name], "")[earlier]
+        else:
+            rows.numbers[lagged.name] = np.append(rows.numbers[lagged.name], np.nan)[earlier]
     absent = [output for output in spec.outputs if output.name not in found]
     unused = [column.header for column in table.columns if not any(column is used for used in found.values())]
     for output in absent:
@@ -76,22 +85,31 @@ def interpret(table: Table, spec: ProcessSpec) -> Rows:
     return rows
 
 
+def _earlier_rows(series: Labels, lag: int) -> Ints:
+    """For each row the one `lag` before it in its series, or -1."""
+    order = np.argsort(series, kind="stable")
+    earlier = np.full(len(series), -1)
+    earlier[order[lag:]] = np.where(series[order[lag:]] == series[order[:-lag]], order[:-lag], -1)
+    return earlier
+
+
 def require_columns(table: Table, spec: ProcessSpec) -> None:
     """What a new upload must have."""
     titles = [column.header for column in table.columns]
     require_inputs(titles, spec)
-    extras = [Variable(name=name) for name in _extra_group_columns(spec)]
+    extras = [Variable(name=name) for name in _extra_columns(spec)]
     found = headers.match(titles, [*spec.variables, *extras])
     if absent := [extra.name for extra in extras if extra.name not in found]:
-        raise InvalidInput(f"The table has no column '{absent[0]}', which the process's group_by names.")
+        raise InvalidInput(f"The table has no column '{absent[0]}', which the process names in group_by or series.")
     if not any(output.name in found for output in spec.outputs) and FAILED_COLUMN not in map(text_key, titles):
         wanted = ", ".join(repr(output.header) for output in spec.outputs)
         raise InvalidInput(f"The table has no column for any output. It needs at least one of {wanted}.")
 
 
-def _extra_group_columns(spec: ProcessSpec) -> list[str]:
+def _extra_columns(spec: ProcessSpec) -> list[str]:
+    named = [*spec.group_by, *filter(None, [spec.series])]
     known = {text_key(text) for variable in spec.variables for text in (variable.name, variable.header)}
-    return [name for name in spec.group_by if text_key(name) not in known]
+    return list({text_key(name): name for name in named if text_key(name) not in known}.values())
 
 
 class _Cells:
@@ -160,7 +178,8 @@ def _notes(rows: Rows, spec: ProcessSpec, flagged: Mask, without_column: set[str
         return gaps
 
     for variable in spec.inputs:
-        note(lacking(variable), f"input '{variable.name}' has no value")
+        earlier = f" {variable.lag} rows earlier in its series" if variable.lag else ""
+        note(lacking(variable), f"input '{variable.name}' has no value{earlier}")
     note(flagged, "marked as failed")
     failed = flagged.copy()
     for output in spec.outputs:

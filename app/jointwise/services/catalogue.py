@@ -42,7 +42,9 @@ def load_version(connection: sa.Connection, owner: StoredProcess, number: int) -
     stored = versions.get(connection, owner, number)
     part = parts.load(connection, stored.manifest["children"]["model"])
     spec = processes.get(connection, owner.process.name, stored.revision).process
-    return LoadedVersion(number, spec, stored.datasets, JointModel.from_part(part), part.nbytes)
+    model = JointModel.from_part(part)
+    nbytes = part.nbytes + sum(output.predictor.rebuilt_bytes for output in model.outputs.values())
+    return LoadedVersion(number, spec, stored.datasets, model, nbytes)
 
 
 @dataclass(frozen=True, eq=False)

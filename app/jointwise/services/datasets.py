@@ -83,9 +83,9 @@ def require_datasets(connection: sa.Connection, process_id: int, name: str, ids:
     return [own[dataset_id] for dataset_id in sorted(set(ids))]
 
 
-def read_rows(connection: sa.Connection, stored: StoredDataset, spec: ProcessSpec, page: slice = slice(None)) -> Rows:
+def read_rows(connection: sa.Connection, stored: StoredDataset, spec: ProcessSpec) -> Rows:
     """The stored columns under a revision's variables and filters."""
-    table = Table.from_part(parts.load(connection, stored.manifest)).take(page)
+    table = Table.from_part(parts.load(connection, stored.manifest))
     try:
         return interpret(table, spec)
     except InvalidInput as error:
@@ -115,24 +115,20 @@ def rows_page(database: Database, dataset_id: int, page: int) -> RowsPage:
     with database.reading() as connection:
         stored = datasets.get(connection, dataset_id)
         process = processes.get(connection, stored.summary.process).process
-        total, end = stored.summary.rows, page * ROWS_PER_PAGE
-        if end - ROWS_PER_PAGE >= total:
-            return RowsPage(
-                rows=[], row_numbers=[], statuses=[], total=total, next_page=None, synthetic=process.synthetic
-            )
-        rows = read_rows(connection, stored, process, slice(end - ROWS_PER_PAGE, end))
+        rows = read_rows(connection, stored, process)
+    shown = slice((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE)
     columns: dict[str, list[Any]] = {}
     for name in (variable.name for variable in process.variables):
         if name in rows.labels:
-            columns[name] = [label or None for label in rows.labels[name].tolist()]
+            columns[name] = [label or None for label in rows.labels[name][shown].tolist()]
         else:
-            columns[name] = [None if np.isnan(value) else value for value in rows.numbers[name].tolist()]
+            columns[name] = [None if np.isnan(value) else value for value in rows.numbers[name][shown].tolist()]
     return RowsPage(
         rows=[dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
-        row_numbers=rows.row_numbers.tolist(),
-        statuses=rows.statuses,
-        total=total,
-        next_page=page + 1 if end < total else None,
+        row_numbers=rows.row_numbers[shown].tolist(),
+        statuses=rows.statuses[shown],
+        total=stored.summary.rows,
+        next_page=page + 1 if shown.stop < stored.summary.rows else None,
         synthetic=process.synthetic,
     )
 

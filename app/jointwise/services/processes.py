@@ -33,7 +33,7 @@ def define(database: Database, name: str, spec: ProcessSpec, key: str) -> Proces
 def _require_same_meaning(earlier: ProcessSpec, spec: ProcessSpec) -> None:
     for old in earlier.variables:
         for new in spec.variables:
-            if text_key(old.name) != text_key(new.name) and text_key(old.header) != text_key(new.header):
+            if text_key(old.name) != text_key(new.name) and old.source != new.source:
                 continue
             if old.kind != new.kind:
                 change = f"kind from {old.kind} to {new.kind}"

@@ -25,6 +25,7 @@ def reply_columns(check: JointCheck, serving: Serving) -> Columns:
             "p_ok": output.p_ok.tolist(),
             "uncertainty": output.estimate.uncertainty.tolist(),
             "uncertainty_threshold": trained.uncertainty_threshold,
+            "scatter": trained.scatter,
             "action": _words(ACTIONS, output.action),
             "verdict": _words(VERDICTS, output.verdict),
             "limits": {"min": output.band.low.tolist(), "max": output.band.high.tolist()},

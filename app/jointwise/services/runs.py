@@ -46,7 +46,7 @@ def gather(connection: sa.Connection, stored: list[StoredDataset], spec: Process
         groups = np.unique(keys, axis=0, return_inverse=True)[1]
     points = Points.from_columns({variable.name: (columns | labels)[variable.name] for variable in spec.inputs})
     outputs = {output.name: columns[output.name] for output in spec.outputs}
-    runs = Runs(points, outputs, statuses == "failed", groups)
+    runs = Runs(points, outputs, statuses == "failed", groups, spec.in_time)
     kept = usable[~_repeats(runs.take(usable), origins[usable])]
 
     warnings = []

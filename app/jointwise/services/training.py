@@ -7,13 +7,16 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from jointwise.contract.errors import InvalidInput
+from jointwise.contract.process import ProcessSpec
 from jointwise.contract.training import Job, TrainingRequest
 from jointwise.core.parts import Part
 from jointwise.core.training.recipe import Recipe
+from jointwise.core.training.requirements import require_enough
 from jointwise.services.datasets import require_datasets
 from jointwise.services.runs import gather
 from jointwise.store import blobs, datasets, jobs, parts, processes, versions
 from jointwise.store.database import Database
+from jointwise.store.datasets import StoredDataset
 from jointwise.store.processes import StoredProcess
 
 KIND = "training"
@@ -33,12 +36,7 @@ class _Order(BaseModel):
 def request_training(database: Database, enqueue: Enqueue, name: str, request: TrainingRequest, key: str) -> Job:
     with database.writing() as connection:
         process_id, process = processes.get(connection, name)
-        if request.datasets is None:
-            chosen = [d for d in datasets.of_process(connection, process_id).values() if not d.summary.archived]
-        else:
-            chosen = require_datasets(connection, process_id, name, request.datasets)
-        if not chosen:
-            raise InvalidInput(f"Process '{name}' has no dataset to train on. Upload one first.")
+        chosen = _chosen_datasets(connection, process_id, name, request)
         order = _Order(
             request=request,
             datasets=[dataset.summary.id for dataset in chosen],
@@ -51,6 +49,31 @@ def request_training(database: Database, enqueue: Enqueue, name: str, request: T
         return jobs.get(connection, job_id)
 
 
+def require_trainable(database: Database, name: str, request: TrainingRequest) -> None:
+    """What the job would refuse, said at once. It reads every row."""
+    with database.reading() as connection:
+        process_id, spec = processes.get(connection, name)
+        runs = gather(connection, _chosen_datasets(connection, process_id, name, request), spec).runs
+    require_enough(runs, runs.independent_groups(), _recipe(request, spec))
+
+
+def _chosen_datasets(
+    connection: sa.Connection, process_id: int, name: str, request: TrainingRequest
+) -> list[StoredDataset]:
+    if request.datasets is not None:
+        return require_datasets(connection, process_id, name, request.datasets)
+    if chosen := [
+        stored for stored in datasets.of_process(connection, process_id).values() if not stored.summary.archived
+    ]:
+        return chosen
+    raise InvalidInput(f"Process '{name}' has no dataset to train on. Upload one first.")
+
+
+def _recipe(request: TrainingRequest, spec: ProcessSpec) -> Recipe:
+    filters = {output.name: (output.valid.min, output.valid.max) for output in spec.outputs if output.valid}
+    return Recipe(request.method, request.options, request.seed, filters, spec.confidence, spec.sufficiency)
+
+
 def run_training(database: Database, job: Job, report: Callable[[float], None]) -> None:
     # Only a worker needs scikit-learn, which would cost every API process a second and 60 MB.
     from jointwise.core.training.joint import train
@@ -60,9 +83,7 @@ def run_training(database: Database, job: Job, report: Callable[[float], None]) 
         process_id, spec = processes.get(connection, job.process, order.revision)
         gathered = gather(connection, require_datasets(connection, process_id, job.process, order.datasets), spec)
     request = order.request
-    filters = {output.name: (output.valid.min, output.valid.max) for output in spec.outputs if output.valid}
-    recipe = Recipe(request.method, request.options, request.seed, filters, spec.confidence, spec.sufficiency)
-    model, findings, groups, residuals = train(gathered.runs, recipe, report)
+    model, findings, groups, residuals = train(gathered.runs, _recipe(request, spec), report)
 
     findings.warnings += gathered.warnings
     for output in spec.outputs:

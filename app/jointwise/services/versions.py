@@ -67,7 +67,7 @@ def evaluate(database: Database, name: str, number: int, dataset_id: int) -> Eva
         if dataset_id in version.datasets:
             warnings.append("This version was trained on the dataset, so these figures flatter it. See its card.")
         outputs[variable.name] = OutputScore(
-            method=version.model.outputs[variable.name].surrogate.kind,
+            method=version.model.outputs[variable.name].predictor.kind,
             unit=variable.unit,
             rows=rows.sum(),
             sufficient=sufficient,

@@ -9,14 +9,14 @@ from scipy.linalg import block_diag
 
 from jointwise.contract.training import GOOD_MEMBERSHIP, MAX_FUZZY_CLASSES, FuzzyOptions
 from jointwise.core.arrays import Floats, Ints, evenly_spaced, squared_distances
-from jointwise.core.folds import assign_folds, splits
+from jointwise.core.folds import splits
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import Scaling
 from jointwise.core.surrogates.fuzzy_classes import PatternClasses, add_class
-from jointwise.core.surrogates.fuzzy_rules import rules
-from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample
-from jointwise.core.surrogates.ridge import Ridge, ridge_weights, with_intercept
+from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate
+from jointwise.core.surrogates.ridge import LocalPlanes, Ridge, local_features, ridge_weights, with_intercept
+from jointwise.core.surrogates.rules import class_rules
 
 _PENALTY = 0.3
 _INNER_FOLDS = 4
@@ -32,55 +32,43 @@ class _Stage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fuzzy:
-    """Class k's plane is the global `plane` plus row k of the `local` corrections."""
-
+class Fuzzy(Surrogate):
     kind: ClassVar[str] = "fuzzy"
     surer_of_own_rows: ClassVar[bool] = True
     cost: ClassVar[float] = 0.3
 
     scaling: Scaling
     classes: PatternClasses
-    plane: Ridge
-    local: Ridge
+    planes: LocalPlanes
 
     @classmethod
     def fit(cls, sample: Sample, fitting: Fitting) -> Self:
         scaling, x, target = Scaling.fit(sample.points, sample.values)
         placing = evenly_spaced(len(x), _PLACEMENT_ROWS)
-        count = fitting.options.classes or _best_count(x[placing], target[placing], sample.groups[placing], fitting)
+        count = fitting.options.classes or _best_count(x[placing], target[placing], sample.take(placing), fitting)
         plane = Ridge.fit_plane(x, target)
         residuals = target - with_intercept(x) @ plane.weights
         *_, (classes, _) = _grow(x[placing], residuals[placing], count, fitting)
         if fitting.options.separate_fits:
             local = _separate_planes(x, residuals, classes)
         else:
-            local = Ridge.fit(_local_features(x, classes.membership(x)), residuals, _PENALTY)
-        return cls(scaling, classes, plane, local)
+            local = Ridge.fit(local_features(x, _shares(classes.membership(x))), residuals, _PENALTY)
+        return cls(scaling, classes, LocalPlanes(plane, local))
 
     def predict(self, points: Points) -> Estimate:
         x = self.scaling.inputs.apply(points)
         membership = self.classes.membership(x)
-        mean, variance = self.plane.predict(with_intercept(x))
-        correction, local_variance = self.local.predict(_local_features(x, membership))
-        value, uncertainty = self.scaling.restore(mean + correction, variance + local_variance)
-        return Estimate(value, uncertainty, membership.max(axis=1))
+        return Estimate(*self.scaling.restore(*self.planes.predict(x, _shares(membership))), membership.max(axis=1))
 
     def describe(self) -> dict[str, Any]:
-        planes = self.plane.weights + self.local.weights.reshape(len(self.classes), -1)
-        return {
-            "classes": len(self.classes),
-            "b": self.classes.b,
-            "d": self.classes.d,
-            "rules": rules(self.classes, planes, self.scaling),
-        }
+        rules = class_rules(self.classes, self.planes.weights, self.scaling)
+        return {"classes": len(self.classes), "b": self.classes.b, "d": self.classes.d, "rules": rules}
 
     def to_part(self) -> Part:
         children = {
             "scaling": self.scaling.to_part(),
             "classes": self.classes.to_part(),
-            "plane": self.plane.to_part(),
-            "local": self.local.to_part(),
+            "planes": self.planes.to_part(),
         }
         return Part(self.kind, 1, children=children)
 
@@ -90,16 +78,14 @@ class Fuzzy:
         return cls(
             Scaling.from_part(part.children["scaling"]),
             PatternClasses.from_part(part.children["classes"]),
-            Ridge.from_part(part.children["plane"]),
-            Ridge.from_part(part.children["local"]),
+            LocalPlanes.from_part(part.children["planes"]),
         )
 
 
-def _local_features(x: Floats, membership: Floats) -> Floats:
-    """Normalised membership (equation 6) times [1, x], so that equations 4 and 5 are one product."""
-    share = membership / membership.sum(axis=1, keepdims=True)
-    products: Floats = np.einsum("nk,nj->nkj", share, with_intercept(x))
-    return products.reshape(len(x), -1)
+def _shares(membership: Floats) -> Floats:
+    """The paper's equation 6."""
+    shares: Floats = membership / membership.sum(axis=1, keepdims=True)
+    return shares
 
 
 def _separate_planes(x: Floats, residuals: Floats, classes: PatternClasses) -> Ridge:
@@ -119,7 +105,7 @@ def _grow(x: Floats, residuals: Floats, most: int, fitting: Fitting) -> Iterator
     while members is not None:
         fitting.pulse()
         classes = PatternClasses.of_rows(x, members, options)
-        features = _local_features(x, classes.membership(x))
+        features = local_features(x, _shares(classes.membership(x)))
         if options.separate_fits:
             weights = _separate_planes(x, residuals, classes).weights
         else:
@@ -128,18 +114,18 @@ def _grow(x: Floats, residuals: Floats, most: int, fitting: Fitting) -> Iterator
         members = add_class(x, members, residuals - features @ weights) if len(classes) < most else None
 
 
-def _best_count(x: Floats, target: Floats, groups: Ints, fitting: Fitting) -> int:
+def _best_count(x: Floats, target: Floats, sample: Sample, fitting: Fitting) -> int:
     """Chosen within the rows being fitted, so that an outer cross-validation stays honest."""
-    if len(np.unique(groups)) < _INNER_FOLDS:
+    if len(np.unique(sample.groups)) < _INNER_FOLDS:
         return 1
     most = int(np.clip(_MAX_WEIGHTS // (x.shape[1] + 1), 1, MAX_FUZZY_CLASSES))
     total = np.zeros((most, 2))
-    for fitted, held in splits(assign_folds(groups, _INNER_FOLDS, fitting.seed)):
+    for fitted, held in splits(sample.folds(_INNER_FOLDS, fitting.seed)):
         residuals = target - with_intercept(x) @ Ridge.fit_plane(x[fitted], target[fitted]).weights
         scores = []
         for classes, weights in _grow(x[fitted], residuals[fitted], most, fitting):
             membership = classes.membership(x[held])
-            errors = residuals[held] - _local_features(x[held], membership) @ weights
+            errors = residuals[held] - local_features(x[held], _shares(membership)) @ weights
             scores.append((errors @ errors, membership.max(axis=1).sum()))
         total += np.pad(scores, ((0, most - len(scores)), (0, 0)), mode="edge")
     error, membership = total.round(9).T / len(x)

@@ -6,12 +6,12 @@ from typing import Any, ClassVar, Self
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import Scaling
-from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample
+from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate
 from jointwise.core.surrogates.ridge import Ridge, with_intercept
 
 
 @dataclass(frozen=True)
-class Linear:
+class Linear(Surrogate):
     kind: ClassVar[str] = "linear"
     surer_of_own_rows: ClassVar[bool] = True
     cost: ClassVar[float] = 0.01

@@ -11,14 +11,14 @@ from jointwise.core.points import Points
 from jointwise.core.scaling import Scaling
 from jointwise.core.surrogates.dropout import DropoutNetwork
 from jointwise.core.surrogates.network import Layer, train
-from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample
+from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate
 
 _EPOCHS = 150
 _STEP_RANGE = (600, 6000)
 
 
 @dataclass(frozen=True)
-class Neural:
+class Neural(Surrogate):
     kind: ClassVar[str] = "neural"
     surer_of_own_rows: ClassVar[bool] = False
     cost: ClassVar[float] = 1.0

@@ -71,3 +71,35 @@ class Ridge:
     def from_part(cls, part: Part) -> Self:
         part.expect("ridge", 1)
         return cls(part.arrays["weights"], part.arrays["root"])
+
+
+def local_features(x: Floats, shares: Floats) -> Floats:
+    """Each local plane's share of a row times [1, x], so that blending the planes is one product."""
+    products: Floats = np.einsum("nk,nj->nkj", shares, with_intercept(x))
+    return products.reshape(len(x), -1)
+
+
+@dataclass(frozen=True)
+class LocalPlanes:
+    """Planes fitted together, as `local` corrections to one global `plane`."""
+
+    plane: Ridge
+    local: Ridge
+
+    @property
+    def weights(self) -> Floats:
+        """(planes, 1 + inputs)."""
+        return self.plane.weights + self.local.weights.reshape(-1, len(self.plane.weights))
+
+    def predict(self, x: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        mean, variance = self.plane.predict(with_intercept(x))
+        correction, local_variance = self.local.predict(local_features(x, shares))
+        return mean + correction, variance + local_variance
+
+    def to_part(self) -> Part:
+        return Part("local_planes", 1, children={"plane": self.plane.to_part(), "local": self.local.to_part()})
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self:
+        part.expect("local_planes", 1)
+        return cls(Ridge.from_part(part.children["plane"]), Ridge.from_part(part.children["local"]))

@@ -1,1 +1,1 @@
-"""From runs to a checked model. Serving never imports this."""
+"""From runs to a checked model."""

@@ -37,7 +37,7 @@ def fit_failure_model(points: Points, failed: Mask, groups: Ints, fitting: Fitti
     rows = np.argsort(~failed, kind="stable")[evenly_spaced(len(failed), _MOST_ROWS)]
     scaling = InputScaling.fit(points)
     x, failed = scaling.apply(points.take(rows)), failed[rows]
-    folds = assign_folds(groups[rows], fitting.options.folds, fitting.seed, failed)
+    folds = assign_folds(groups[rows], fitting.options.folds or 5, fitting.seed, failed)
     learners: list[Learner] = [partial(_logistic, strength) for strength in (0.03, 1.0, 100.0)]
     learners += [partial(_network, penalty, fitting.seed) for penalty in (1.0, 0.1)]
     trials = []

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from jointwise.contract.errors import InvalidInput
 from jointwise.contract.training import Findings
 from jointwise.core.arrays import Floats, Ints, Mask, deviation
 from jointwise.core.model import JointModel
@@ -17,12 +16,10 @@ from jointwise.core.training.failure import fit_failure_model
 from jointwise.core.training.output import planned_work, train_output
 from jointwise.core.training.progress import Progress
 from jointwise.core.training.recipe import Recipe
+from jointwise.core.training.requirements import require_enough
 from jointwise.core.training.validation import Design
 from jointwise.core.trust.domain import Domain
 
-MIN_ROWS = 5
-MIN_GROUPS = 3
-MAX_COMBINATIONS = 500
 _FAILURE_COST = 1.0
 
 
@@ -38,11 +35,13 @@ class Trained(NamedTuple):
 def train(runs: Runs, recipe: Recipe, report: Callable[[float], None] = lambda fraction: None) -> Trained:
     """`report` is called often with the fraction done, and may raise to cancel."""
     groups = runs.independent_groups()
-    _require_enough(runs, groups)
+    require_enough(runs, groups, recipe)
     fitting = Fitting(recipe.options, recipe.seed)
     measured = {name: ~np.isnan(values) for name, values in runs.outputs.items()}
     designs = {
-        name: Design.of(Sample(runs.points, runs.outputs[name], groups).take(rows), runs.failed[rows], fitting)
+        name: Design.of(
+            Sample(runs.points, runs.outputs[name], groups, runs.in_time).take(rows), runs.failed[rows], fitting
+        )
         for name, rows in measured.items()
     }
     work = sum(planned_work(design, recipe) for design in designs.values())
@@ -75,22 +74,6 @@ def train(runs: Runs, recipe: Recipe, report: Callable[[float], None] = lambda f
         outputs=cards,
     )
     return Trained(JointModel(domain, outputs, failure), findings, groups, residuals)
-
-
-def _require_enough(runs: Runs, groups: Ints) -> None:
-    for name, values in runs.outputs.items():
-        usable = ~np.isnan(values) & ~runs.failed
-        rows, independent = usable.sum(), len(np.unique(groups[usable]))
-        if rows < MIN_ROWS or independent < MIN_GROUPS:
-            raise InvalidInput(
-                f"Output '{name}' has a value in {rows} rows that did not fail, from {independent} distinct "
-                f"settings or groups. Training needs at least {MIN_ROWS} rows from {MIN_GROUPS}; upload more."
-            )
-    if (count := len(runs.points.combinations(runs.points.category_names))) > MAX_COMBINATIONS:
-        raise InvalidInput(
-            f"The categories {', '.join(runs.points.category_names)} form {count} combinations; at most "
-            f"{MAX_COMBINATIONS} can be trained. Check that none of them is an id or a number."
-        )
 
 
 def _known_rows(runs: Runs, fitted: Mask) -> Mask:

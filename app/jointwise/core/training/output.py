@@ -1,20 +1,26 @@
-"""Training one output: its surrogate, calibration, uncertainty threshold and card."""
+"""Training one output: its model, calibration, uncertainty threshold and card."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from jointwise.contract.training import OutputCard
+from jointwise.contract.training import Candidate, OutputCard
 from jointwise.core.arrays import Floats, deviation, evenly_spaced
-from jointwise.core.metrics import judge, score
+from jointwise.core.metrics import judge, rmse, score
 from jointwise.core.model import OutputModel
-from jointwise.core.surrogates.protocol import Fitting
+from jointwise.core.surrogates.anfis import Anfis
+from jointwise.core.surrogates.blend import Blend
+from jointwise.core.surrogates.linear import Linear
+from jointwise.core.surrogates.protocol import Estimate, Fitting, Predictor, Sample
+from jointwise.core.training.blending import Choice, choose
 from jointwise.core.training.progress import Progress
 from jointwise.core.training.recipe import Recipe
-from jointwise.core.training.validation import Design, select
+from jointwise.core.training.validation import Design, Trial, cross_validate, settle_treatment
 from jointwise.core.trust.calibration import Calibration, groups_needed, held_out_coverage
+from jointwise.core.trust.level_gaps import LevelGaps
 
-_THRESHOLD_SAMPLE = 2000
+_THRESHOLD_SAMPLE = 1000
+_LEAST_REPLICATES = 10
 
 
 class TrainedOutput(NamedTuple):
@@ -27,25 +33,28 @@ class TrainedOutput(NamedTuple):
 
 def planned_work(design: Design, recipe: Recipe) -> float:
     costs = [method.cost for method in recipe.methods]
-    return design.fits * sum(costs) + max(costs)
+    return (design.fits + 1) * sum(costs) + (len(design.treatments) - 1) * design.fits * costs[0]
 
 
 def train_output(design: Design, recipe: Recipe, grouping: str, progress: Progress) -> TrainedOutput:
     """`grouping` says in words which rows share a group."""
     fitting = Fitting(recipe.options, recipe.seed, progress.pulse)
-    trial, candidates = select(recipe.methods, design, fitting, progress)
-    fitted = design.sample.take(trial.used)
-    surrogate = trial.method.fit(fitted, fitting)
-    progress.advance(max(method.cost for method in recipe.methods))
+    choice, tried = _try_methods(design, recipe, fitting, progress)
+    guide = choice.members[0]
+    fitted = design.sample.take(guide.used)
+    members: dict[str, Predictor] = {trial.method.kind: trial.method.fit(fitted, fitting) for trial in choice.members}
+    predictor = Blend(members, choice.weights) if recipe.method == "auto" else members[guide.method.kind]
+    progress.advance(sum(method.cost for method in recipe.methods))
 
     repeats, fold_count = len(design.folds), len(np.unique(design.folds))
     truth, groups = np.tile(fitted.values, repeats), np.tile(fitted.groups, repeats)
-    folds = np.tile(design.folds[0, trial.used], repeats)
-    held_out = trial.held_out.take(np.tile(trial.used, repeats))
-    own = surrogate.predict(fitted.points.take(evenly_spaced(len(fitted.values), _THRESHOLD_SAMPLE)))
+    folds = np.tile(design.folds[0, guide.used], repeats)
+    held_out = choice.held_out.take(np.tile(guide.used, repeats))
+    scatter, scatter_basis = _scatter(fitted, truth, held_out, guide.method.surer_of_own_rows)
+    own = predictor.predict(fitted.points.take(evenly_spaced(len(fitted.values), _THRESHOLD_SAMPLE)))
     # An exact fit leaves only rounding noise, which must not ask for simulations.
     threshold = max(float(np.quantile(own.uncertainty, 0.95)), 1e-6 * float(deviation(fitted.values)))
-    if surrogate.surer_of_own_rows:
+    if guide.method.surer_of_own_rows:
         # Such an uncertainty falls with the root of the row count, and the folds' models had fewer rows.
         held_out = held_out._replace(uncertainty=held_out.uncertainty * (1 - 1 / fold_count) ** 0.5)
         threshold = max(threshold, float(np.quantile(held_out.uncertainty, 0.95)))
@@ -58,19 +67,58 @@ def train_output(design: Design, recipe: Recipe, grouping: str, progress: Progre
             f"{calibration.groups} distinct settings or groups cannot support {recipe.confidence:g} confidence, "
             f"which needs {groups_needed(recipe.confidence)}. Every limit on this output is not_decidable."
         )
-    details = surrogate.describe()
+    details = predictor.describe()
+    formed = "consecutive stretches of time" if fitted.in_time else "shuffled folds"
     repeated = f", dealt {repeats} times" if repeats > 1 else ""
     card = OutputCard(
-        method=surrogate.kind,
+        method=predictor.kind,
         rows=len(fitted.values),
         sufficient=sufficient,
         warnings=warnings,
         metrics=metrics,
-        folds=f"{fold_count} shuffled folds of {calibration.groups} groups{repeated}: {grouping} stay together.",
+        folds=f"{fold_count} {formed}, from {calibration.groups} groups{repeated}: {grouping} stay together.",
         uncertainty_threshold=threshold,
-        candidates=candidates,
+        scatter=scatter,
+        scatter_basis=scatter_basis,
+        candidates=[_candidate(trial, choice) for trial in tried],
         rules=details.pop("rules", None),
         details=details,
     )
-    residuals = design.sample.values - trial.held_out.value[: len(trial.used)]
-    return TrainedOutput(OutputModel(surrogate, calibration, threshold), card, np.where(trial.used, residuals, np.nan))
+    model = OutputModel(predictor, calibration, threshold, scatter, LevelGaps.fit(fitted.points, predictor))
+    residuals = design.sample.values - choice.held_out.value[: len(guide.used)]
+    return TrainedOutput(model, card, np.where(guide.used, residuals, np.nan))
+
+
+def _try_methods(design: Design, recipe: Recipe, fitting: Fitting, progress: Progress) -> tuple[Choice, list[Trial]]:
+    first, *others = recipe.methods
+    tried = [cross_validate(first, treatment, design, fitting, progress) for treatment in design.treatments]
+    settled = settle_treatment(tried)
+    further = [cross_validate(method, settled.treatment, design, fitting, progress) for method in others]
+    choice = choose([settled, *further], design) if further else Choice([settled], np.ones(1), settled.held_out)
+    if first is Anfis:
+        # Its paper judges it against a linear model, which takes no time worth reporting.
+        further.append(cross_validate(Linear, settled.treatment, design, fitting, Progress(1, lambda _: None)))
+    return choice, tried + further
+
+
+def _candidate(trial: Trial, choice: Choice) -> Candidate:
+    weights = [weight for member, weight in zip(choice.members, choice.weights, strict=True) if member is trial]
+    return Candidate(
+        method=trial.method.kind,
+        filtered_values=trial.treatment,
+        rmse=rmse(trial.errors),
+        mae=np.abs(trial.errors).mean(),
+        max_error=np.abs(trial.errors).max(),
+        weight=sum(weights),
+    )
+
+
+def _scatter(fitted: Sample, truth: Floats, held_out: Estimate, uncertainty_is_calibrated: bool) -> tuple[float, str]:
+    """The deviation of repeated measurements at one setting, and what it was taken from."""
+    settings = fitted.points.setting_ids()
+    freedom = len(settings) - (settings.max() + 1)
+    if freedom >= _LEAST_REPLICATES:
+        means = np.bincount(settings, fitted.values) / np.bincount(settings)
+        return float(np.sqrt(np.sum((fitted.values - means[settings]) ** 2) / freedom)), "replicates"
+    explained = rmse(held_out.uncertainty) ** 2 if uncertainty_is_calibrated else 0.0
+    return float(np.sqrt(max(rmse(held_out.value - truth) ** 2 - explained, 0))), "residuals"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from jointwise.contract.training import TrainingOptions
-from jointwise.core.surrogates import METHODS
+from jointwise.core.surrogates import BLEND_MEMBERS, METHODS
 from jointwise.core.surrogates.protocol import Surrogate
 
 
@@ -21,4 +21,4 @@ class Recipe:
 
     @property
     def methods(self) -> list[type[Surrogate]]:
-        return list(METHODS.values()) if self.method == "auto" else [METHODS[self.method]]
+        return BLEND_MEMBERS if self.method == "auto" else [METHODS[self.method]]

@@ -6,11 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from jointwise.contract.training import Candidate
 from jointwise.core.arrays import Floats, Ints, Mask
-from jointwise.core.folds import assign_folds, splits
-from jointwise.core.metrics import rmse
-from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate
+from jointwise.core.folds import splits
+from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate, predict_in_blocks
 from jointwise.core.training.progress import Progress
 
 Treatment = Literal["keep", "drop"] | None
@@ -30,16 +28,18 @@ class Design:
 
     @classmethod
     def of(cls, sample: Sample, failed: Mask, fitting: Fitting) -> "Design":
-        repeats = min(ceil(_GROUPS_HELD_OUT / len(np.unique(sample.groups))), _MOST_REPEATS)
-        count, wanted = fitting.options.folds, fitting.options.filtered_values
-        folds = [assign_folds(sample.groups, count, fitting.seed + repeat, ~failed) for repeat in range(repeats)]
+        rows, wanted = len(failed), fitting.options.filtered_values
+        # On a large table fewer folds tell as much, and each costs more.
+        count = fitting.options.folds or (5 if rows <= 3000 else 3 if rows <= 20_000 else 2)
+        repeats = 1 if sample.in_time else min(ceil(_GROUPS_HELD_OUT / len(np.unique(sample.groups))), _MOST_REPEATS)
+        folds = [sample.folds(count, fitting.seed + repeat, ~failed) for repeat in range(repeats)]
         treatments: list[Treatment] = [None] if not failed.any() else ["keep", "drop"] if wanted == "auto" else [wanted]
         return cls(sample, failed, np.array(folds), treatments)
 
     @property
     def fits(self) -> int:
-        """For each method."""
-        return len(self.treatments) * len(self.folds) * len(np.unique(self.folds))
+        """For each method and treatment."""
+        return len(self.folds) * len(np.unique(self.folds))
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,13 @@ class Trial:
     treatment: Treatment
     used: Mask
     held_out: Estimate
-    # For each run that did not fail, its mean squared error over the repeats.
-    squared_errors: Floats
+    # (repeats, runs that did not fail)
+    errors: Floats
+
+    @property
+    def squared_errors(self) -> Floats:
+        squares: Floats = np.square(self.errors).mean(axis=0)
+        return squares
 
 
 def cross_validate(
@@ -62,32 +67,17 @@ def cross_validate(
     pieces, rows = [], []
     for repeat, folds in enumerate(design.folds):
         for fitted, held in splits(folds):
-            pieces.append(method.fit(sample.take(fitted & used), fitting).predict(sample.points.take(held)))
+            model = method.fit(sample.take(fitted & used), fitting)
+            pieces.append(predict_in_blocks(model, sample.points.take(held)))
             rows.append(repeat * len(failed) + np.flatnonzero(held))
             progress.advance(method.cost)
     held_out = Estimate.join(pieces).take(np.argsort(np.concatenate(rows)))
-    squared_errors = np.square(held_out.value.reshape(design.folds.shape) - sample.values).mean(axis=0)
-    return Trial(method, treatment, used, held_out, squared_errors[~failed])
+    errors = held_out.value.reshape(design.folds.shape) - sample.values
+    return Trial(method, treatment, used, held_out, errors[:, ~failed])
 
 
-def select(
-    methods: list[type[Surrogate]], design: Design, fitting: Fitting, progress: Progress
-) -> tuple[Trial, list[Candidate]]:
-    tried, finalists = [], []
-    for method in methods:
-        trials = [cross_validate(method, treatment, design, fitting, progress) for treatment in design.treatments]
-        tried += trials
-        # Real values teach where the filter's edge lies, so they go only if they measurably harm.
-        harm = trials[0].squared_errors - trials[-1].squared_errors
-        finalists.append(trials[-1] if harm.mean() > harm.std() / np.sqrt(len(harm)) else trials[0])
-    best = min(finalists, key=lambda trial: trial.squared_errors.mean())
-    candidates = [
-        Candidate(
-            method=trial.method.kind,
-            filtered_values=trial.treatment,
-            rmse=rmse(np.sqrt(trial.squared_errors)),
-            chosen=trial is best,
-        )
-        for trial in tried
-    ]
-    return best, candidates
+def settle_treatment(trials: list[Trial]) -> Trial:
+    """Real values teach where the filter's edge lies, so they go only if they measurably harm the passing runs."""
+    keep, drop = trials[0], trials[-1]
+    harm = keep.squared_errors - drop.squared_errors
+    return drop if harm.mean() > harm.std() / np.sqrt(len(harm)) else keep

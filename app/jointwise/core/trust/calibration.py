@@ -16,6 +16,8 @@ from jointwise.core.surrogates.protocol import Estimate
 _KNOTS = 600
 # In groups' worth of evidence: how firmly the scale is held to a constant.
 _PRIOR_STRENGTH = 20.0
+# A scale is a mean absolute error, which for a normal error is this many deviations.
+_NORMAL_MEAN_SIZE = (2 / np.pi) ** 0.5
 _TAIL_STEPS = np.arange(1.0, 25.0)
 
 
@@ -28,7 +30,7 @@ def groups_needed(confidence: float) -> int:
 class ResidualScale:
     """The size of error to expect: log-linear in the model's uncertainty and in the predicted value.
 
-    Both features are held to what training saw, except that a larger uncertainty still widens it.
+    Both features are held to what training saw. Uncertainty beyond that is added at its face value.
     """
 
     size: float
@@ -56,12 +58,13 @@ class ResidualScale:
             return loss / weights.sum(), (x.T @ (weights * (1 - ratio)) + penalty * theta) / weights.sum()
 
         theta = minimize(laplace_loss, np.zeros(3), jac=True, bounds=[(-5, 5), (0, 1), (-1, 1)]).x
-        # Up to three times the largest usual uncertainty.
-        return cls(size * float(np.exp(theta[0])), theta[1:] / unit, centre, low, high + np.array([1.1, 0]))
+        return cls(size * float(np.exp(theta[0])), theta[1:] / unit, centre, low, high)
 
     def __call__(self, estimate: Estimate) -> Floats:
         features = np.minimum(np.maximum(_features(estimate), self.low), self.high)
-        return self.size * np.exp((features - self.centre) @ self.weights)
+        usual = self.size * np.exp((features - self.centre) @ self.weights)
+        excess = np.maximum(estimate.uncertainty**2 - np.exp(2 * self.high[0]), 0)
+        return np.sqrt(usual**2 + _NORMAL_MEAN_SIZE**2 * excess)
 
 
 def _features(estimate: Estimate) -> Floats:
@@ -89,6 +92,11 @@ class Calibration:
         knots = evenly_spaced(len(order), _KNOTS)
         scores, within = scores[order][knots], within[knots]
         return cls(scale, np.r_[-scores[::-1], scores], np.r_[1 - within[::-1], 1 + within] / 2, count)
+
+    @staticmethod
+    def widened(scale: Floats, deviation: Floats) -> Floats:
+        """With a further, independent error."""
+        return np.hypot(scale, _NORMAL_MEAN_SIZE * deviation)
 
     def supports(self, confidence: float) -> bool:
         return self.groups >= groups_needed(confidence)

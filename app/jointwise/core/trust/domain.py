@@ -10,6 +10,7 @@ import numpy as np
 from jointwise.core.arrays import Floats, Ints, Mask, deviation
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
+from jointwise.core.trust.factors import few_level_factors
 from jointwise.core.trust.region import OUTSIDE, Region
 
 STATUSES = ("inside", "edge", "outside")
@@ -38,6 +39,9 @@ class Domain:
         spread = deviation(settings.numbers)
         # An input that never varied is judged by its range alone.
         scale = np.where(spread > 0, spread, np.maximum(np.abs(settings.numbers[0]), 1) * 1e3)
+        # A material is one input, however many numbers describe it.
+        for columns, _ in few_level_factors(settings):
+            scale[columns] *= len(columns) ** 0.5
         regions = {}
         for labels, rows in settings.combinations(settings.category_names).items():
             regions[labels] = Region.fit(settings.numbers[rows], scale, pulse)

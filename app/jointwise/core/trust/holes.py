@@ -10,8 +10,8 @@ from scipy.spatial import KDTree
 
 from jointwise.core.arrays import Floats, Ints, Mask, blocks, evenly_spaced
 from jointwise.core.parts import Part
+from jointwise.core.trust.factors import MAX_LEVELS
 
-MAX_LEVELS = 7
 _NODES = 41
 _LEAST_REACH, _MOST_REACH = 2.5, 3.5
 _MARGIN = 1.3
