@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.held_out import coverage, folds_of, pooled, relative_rmse
+from benchmarks.held_out import GENERAL_METHODS, coverage, folds_of, pooled, relative_rmse
 from benchmarks.public_data import (
     CLINCHING_MAIN_OUTPUTS,
     clinching,
@@ -11,7 +11,6 @@ from benchmarks.public_data import (
     shear_cutting,
 )
 from jointwise.core.runs import Runs
-from jointwise.core.surrogates import METHODS
 from jointwise.core.training.joint import train
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.trust.verdict import REUSE
@@ -19,7 +18,7 @@ from jointwise.core.trust.verdict import REUSE
 
 def compare(title: str, runs: Runs, count: int = 3) -> None:
     print(f"\n{title}: RMSE / standard deviation (coverage of the 90% interval)")
-    for method in [*METHODS, "auto"]:
+    for method in GENERAL_METHODS:
         folds = list(folds_of(runs, Recipe(method), count))
         cells = [f"{name} {relative_rmse(folds, name):.3f} ({coverage(folds, name):.1%})" for name in runs.outputs]
         cells.append(f"reuse {pooled(folds, lambda fold: fold.check.action == REUSE):.1%}")
@@ -33,7 +32,7 @@ def replicates() -> None:
     print("\nLaser-welding depth, from the card")
     table = laser_welding()
     runs = Runs.passing(table.points, table.outputs)
-    for method in [*METHODS, "auto"]:
+    for method in GENERAL_METHODS:
         (card,) = train(runs, Recipe(method)).findings.outputs.values()
         print(f"  {method:7} R² {card.metrics.r2:.2f}  sufficient {card.sufficient}")
 

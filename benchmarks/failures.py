@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.held_out import folds_of
+from benchmarks.held_out import GENERAL_METHODS, folds_of
 from benchmarks.public_data import clinching
 from jointwise.core.runs import Runs
-from jointwise.core.surrogates import METHODS
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.trust.verdict import OK, Band
 
@@ -17,7 +16,7 @@ SEEDS = (1, 2)
 
 def measure(title: str, runs: Runs, recipe: Recipe) -> None:
     print(f"\n{title}: called ok, when only the force is limited (to 200 kN)")
-    for method in [*METHODS, "auto"]:
+    for method in GENERAL_METHODS:
         called_ok, failed = [], []
         for seed in SEEDS:
             for fold in folds_of(runs, replace(recipe, method=method), 5, seed):

@@ -12,6 +12,9 @@ from jointwise.core.runs import Runs
 from jointwise.core.training.joint import train
 from jointwise.core.training.recipe import Recipe
 
+# ANFIS refuses tables with this many inputs.
+GENERAL_METHODS = ("linear", "fuzzy", "neural", "gp", "auto")
+
 
 class Fold(NamedTuple):
     model: JointModel

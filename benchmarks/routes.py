@@ -74,7 +74,7 @@ def main() -> None:
         timed("upload, 170 rows", lambda: service.upload(PROCESS, small_file), 5)
         timed("upload, 100,000 rows × 16", lambda: service.upload("large", large_file))
         timed("a page of those rows", lambda: service.call("GET", "/datasets/2/rows?page=50"), 3)
-        for method in ("linear", "fuzzy", "neural", "auto"):
+        for method in ("linear", "fuzzy", "neural", "gp", "auto"):
             timed(
                 f"{method}: train 3 outputs on 170 rows",
                 lambda method=method: service.train(PROCESS, method=method, promote=True),

@@ -74,3 +74,16 @@ def test_ranges_and_combinations_are_taken_by_category():
     assert "for top = alu with bottom = alu" in reasons[1]
     assert reasons[2] == "training never saw top = steel with bottom = alu"
     assert reasons[3] == "top is 'wood'; training saw only alu, steel"
+
+
+def test_linked_inputs_may_lie_between_their_levels_but_not_apart():
+    thickness = np.array([1, 1.5, 2])[np.arange(150) % 3]
+    trained = points(np.column_stack([thickness, thickness, uniform(150, 1)]))
+    statuses, reasons = check(trained, points([[1.25, 1.25, 0.5], [1.7, 1.75, 0.5], [1, 2, 0.5]]))
+    assert statuses.tolist() == ["inside", "inside", "outside"]
+    assert "x0, x1 only varied together" in reasons[2]
+
+
+def test_a_wide_gap_between_clustered_levels_is_outside():
+    trained = points(np.column_stack([np.array([1, 1.1, 1.2, 5, 5.1])[np.arange(150) % 5], uniform(150, 1)]))
+    assert check(trained, points([[1.15, 0.5], [3, 0.5]]))[0].tolist() == ["inside", "outside"]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from jointwise.core.surrogates import METHODS, predictor_from_part
+from jointwise.core.surrogates.gp import RobustProcess, TwoScaleProcess
 from jointwise.core.surrogates.protocol import Fitting
 from jointwise.store import parts
 from tests.core.shapes import noise, points, sample, uniform
@@ -20,9 +21,9 @@ def formula(x, material):
     return 2 * x[:, 0] - x[:, 1] + 0.3 * x[:, 2] ** 2 + 0.5 * (material == "b")
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=[*METHODS.values(), RobustProcess, TwoScaleProcess])
 def method(request):
-    return METHODS[request.param]
+    return request.param
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,8 @@ def test_a_constant_output_is_predicted_exactly(method):
     ids=["replicates", "more inputs than rows", "a constant input", "nothing varies"],
 )
 def test_a_degenerate_table_gives_a_sane_fit(method, x):
+    if method.kind == "anfis":
+        x = np.array(x)[:, :2]
     estimate = method.fit(sample(x, [0.40, 0.48, 0.60]), Fitting()).predict(points(x))
     assert ((estimate.value > 0.35) & (estimate.value < 0.65)).all()
     assert np.isfinite(estimate.uncertainty).all()

@@ -19,7 +19,7 @@ def force(x, seed=98):
     return 10 * x[:, 2] + x[:, 3] + noise(len(x), 0.1, seed)
 
 
-@pytest.mark.parametrize("method", ["linear", "fuzzy", "neural", "auto"])
+@pytest.mark.parametrize("method", ["linear", "fuzzy", "neural", "gp", "anfis", "auto"])
 def test_intervals_hold_on_fresh_points_and_most_are_reused(method):
     outputs = {
         "interlock": interlock,

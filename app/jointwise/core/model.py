@@ -70,8 +70,8 @@ class OutputModel:
             if column is not None:
                 column[domain.unseen] = np.nan
         value, scale = estimate.value, self.calibration.scale(estimate)
-        if self.level_gaps:
-            scale = self.calibration.widened(scale, self.level_gaps.deviation(points))
+        if self.level_gaps and (doubt := self.level_gaps.deviation(points)) is not None:
+            scale = self.calibration.widened(scale, doubt)
         lower, upper = self.calibration.interval(value, scale, confidence)
         band = limits
         p_valid: Floats = np.ones(len(points))

@@ -10,11 +10,12 @@ import numpy as np
 from jointwise.core.arrays import Floats, Ints, Mask, deviation
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
-from jointwise.core.trust.factors import few_level_factors
+from jointwise.core.trust.factors import Factors
 from jointwise.core.trust.region import OUTSIDE, Region
 
 STATUSES = ("inside", "edge", "outside")
 _LABELS_LISTED = 12
+_MOST_STRAY = 0.2
 
 
 class DomainCheck(NamedTuple):
@@ -32,6 +33,7 @@ class Domain:
     number_names: tuple[str, ...]
     category_names: tuple[str, ...]
     regions: dict[tuple[str, ...], Region]
+    factors: Factors | None
 
     @classmethod
     def fit(cls, points: Points, pulse: Callable[[], None] = lambda: None) -> Self:
@@ -39,9 +41,6 @@ class Domain:
         spread = deviation(settings.numbers)
         # An input that never varied is judged by its range alone.
         scale = np.where(spread > 0, spread, np.maximum(np.abs(settings.numbers[0]), 1) * 1e3)
-        # A material is one input, however many numbers describe it.
-        for columns, _ in few_level_factors(settings):
-            scale[columns] *= len(columns) ** 0.5
         regions = {}
         for labels, rows in settings.combinations(settings.category_names).items():
             regions[labels] = Region.fit(settings.numbers[rows], scale, pulse)
@@ -52,7 +51,7 @@ class Domain:
         )
         for labels, region in regions.items():
             regions[labels] = replace(region, threshold=max(region.threshold, float(typical)))
-        return cls(settings.number_names, settings.category_names, regions)
+        return cls(settings.number_names, settings.category_names, regions, Factors.find(points))
 
     @cached_property
     def labels(self) -> dict[str, list[str]]:
@@ -65,11 +64,14 @@ class Domain:
         distance, threshold = np.full((2, count), np.nan)
         check = DomainCheck(np.full(count, OUTSIDE), distance, threshold, np.zeros(count, dtype=bool), {})
         numbers = points.numbers_of(self.number_names)
+        snapped, strays = self._snap(points, numbers)
         for labels, rows in points.combinations(self.category_names).items():
             named = dict(zip(self.category_names, labels, strict=True))
             combination = " with ".join(f"{name} = {label}" for name, label in named.items())
             if region := self.regions.get(labels):
-                placed = region.place(numbers[rows], self.number_names, combination and f" for {combination}")
+                placed = region.place(
+                    numbers[rows], snapped[rows], self.number_names, combination and f" for {combination}"
+                )
                 check.status[rows], distance[rows] = placed.status, placed.distance
                 threshold[rows] = region.threshold
                 check.reasons.update({int(rows[row]): said for row, said in placed.reasons.items()})
@@ -77,7 +79,32 @@ class Domain:
             said = [self._unseen(name, label) for name, label in named.items() if label not in self.labels[name]]
             check.unseen[rows] = bool(said)
             check.reasons.update(dict.fromkeys(rows.tolist(), said or [f"training never saw {combination}"]))
+        for row, reason in strays.items():
+            check.status[row] = OUTSIDE
+            check.reasons[row] = [*check.reasons.get(row, []), reason]
         return check
+
+    def _snap(self, points: Points, numbers: Floats) -> tuple[Floats, dict[int, str]]:
+        """Distance is measured from the nearest level: the space between levels widens the interval instead.
+
+        Also gives a reason for each row whose linked inputs are combined in a way that training never came near.
+        """
+        if (factors := self.factors) is None or (position := factors.locate(points)) is None:
+            return numbers, {}
+        linked, levels = factors.members.sum(axis=0) > 1, (factors.apart[:, -1] > 0).sum(axis=1) + 1
+        # A gap over twice the mean one is a hole, not a step of the design.
+        usual = factors.between(position, factors.apart) * (levels - 1) <= 2.001 * factors.apart.max(axis=(1, 2))
+        on_line = position.stray <= np.where(linked, _MOST_STRAY, 1e-5)
+        columns = [self.number_names.index(name) for name in factors.names]
+        nearest = np.take_along_axis(factors.levels, position.nearest[:, factors.factor], axis=0)
+        snapped = numbers.copy()
+        snapped[:, columns] = np.where((usual & on_line)[:, factors.factor], nearest, numbers[:, columns])
+        strays = {
+            row: f"{', '.join(np.array(factors.names)[factors.factor == index])} only varied together in training, "
+            "and never like this"
+            for row, index in np.argwhere(linked & ~on_line).tolist()
+        }
+        return snapped, strays
 
     def _unseen(self, name: str, label: str) -> str:
         seen = self.labels[name]
@@ -97,7 +124,9 @@ class Domain:
             "combinations": list(self.regions),
         }
         regions = {str(index): region.to_part() for index, region in enumerate(self.regions.values())}
-        return Part("domain", 1, settings, children=regions)
+        return Part(
+            "domain", 1, settings, children=regions | ({"factors": self.factors.to_part()} if self.factors else {})
+        )
 
     @classmethod
     def from_part(cls, part: Part) -> Self:
@@ -106,4 +135,5 @@ class Domain:
             tuple(labels): Region.from_part(part.children[str(index)])
             for index, labels in enumerate(part.settings["combinations"])
         }
-        return cls(tuple(part.settings["numbers"]), tuple(part.settings["categories"]), regions)
+        factors = Factors.from_part(part.children["factors"]) if "factors" in part.children else None
+        return cls(tuple(part.settings["numbers"]), tuple(part.settings["categories"]), regions, factors)

@@ -73,9 +73,9 @@ class Region:
     def _standardised(self) -> Floats:
         return (self.settings - self.low) / self.scale
 
-    def place(self, values: Floats, names: tuple[str, ...], context: str) -> Placement:
-        """`context` names the categories in reasons, as in " for material = steel"."""
-        distance = _mean_distance(standardise(values, self.low, self.scale), self._standardised)
+    def place(self, values: Floats, snapped: Floats, names: tuple[str, ...], context: str) -> Placement:
+        """Distance is taken from `snapped`. `context` names the categories in reasons."""
+        distance = _mean_distance(standardise(snapped, self.low, self.scale), self._standardised)
         unit = standardise(values, self.low, self._span)
         # How far past its range each input lies, as a share of that range.
         beyond = np.maximum(-unit, unit - ~self._constant)
