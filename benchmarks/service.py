@@ -80,6 +80,17 @@ class Service:
         assert job["status"] == "succeeded", job
         return job["result"]
 
+    def adapt(self, process: str, rows: Sequence[dict[str, Any]], source: str = "simulation", **request: Any) -> Any:
+        dataset = self.upload(process, rows, source=source)["id"]
+        job = self.call("POST", f"/processes/{process}/adaptations", {"datasets": [dataset], **request}, 202)
+        assert (job := self.finished(job["id"]))["status"] == "succeeded", job
+        return job["result"]
+
+    def observe(self, decision: dict[str, Any], outputs: dict[str, float], expect: int = 201, **options: Any) -> Any:
+        return self.call(
+            "POST", f"/decisions/{decision['decision_id']}/observations", {"outputs": outputs, **options}, expect
+        )
+
     def predict(self, process: str, inputs: dict[str, Any], expect: int = 200, **options: Any) -> Any:
         return self.call("POST", f"/processes/{process}/predict", {"inputs": inputs, **options}, expect)
 

@@ -155,7 +155,7 @@ class TestTheDemo:
                     for p in operation.get("parameters", [])
                     if "examples" in p
                 }
-                if path.endswith("/decisions/{id}"):
+                if "/decisions/{id}" in path:
                     values["id"] = demo.call("GET", "/decisions")["items"][0]["decision_id"]
                 content = operation.get("requestBody", {}).get("content", {}).get("application/json")
                 body = content and json.dumps(content["examples"]["example"]["value"])

@@ -1,9 +1,11 @@
 """The main job on real tables, over HTTP."""
 
+import numpy as np
 import pytest
 
 from benchmarks import public_data
 from benchmarks.public_data import public_path
+from tests import plate
 
 pytestmark = pytest.mark.public_data
 
@@ -43,3 +45,30 @@ def test_laser_welding_replicates_do_not_pass_for_skill(service, name):
     assert service.train(name, method="fuzzy")["sufficient"] is False
     (output,) = service.call("GET", f"/processes/{name}/models/1")["outputs"].values()
     assert output["metrics"]["r2"] < 0.4
+
+
+def test_shear_cutting_gets_the_papers_three_recommendations(service, name):
+    table = public_data.shear_cutting().only(["KEA", "GSA"])
+    rows = {material: [] for material in ("DP600", "DP800", "DC03")}
+    for index in np.random.default_rng(0).permutation(len(table.points)):
+        row = public_data.request_inputs(table.points, index) | {key: own[index] for key, own in table.outputs.items()}
+        rows[row["WS"]].append(row)
+    inputs = [{"name": "WS", "kind": "category"}, *({"name": key} for key in table.points.number_names)]
+    plate.live(service, name, {"inputs": inputs, "outputs": [{"name": "KEA"}, {"name": "GSA"}]}, rows["DP600"], "auto")
+
+    def ask(own):
+        return service.predict_batch(
+            name, {variable["name"]: [row[variable["name"]] for row in own] for variable in inputs}
+        )
+
+    old, fresh = ask(rows["DP600"]), rows["DC03"][80:]
+    assert set(ask(fresh)["domain"]["status"]) == {"outside"}
+    assert service.adapt(name, rows["DP800"], strategy="classic")["outputs"]["KEA"]["recommendation"] == "reuse"
+    result = service.adapt(name, rows["DC03"][:80], promote=True)
+    assert [output["recommendation"] for output in result["outputs"].values()] == ["recalibrate", "fine_tune"]
+    new = ask(fresh)
+    assert (new["version"], "outside" in new["domain"]["status"]) == (3, False)
+    for key, output in new["outputs"].items():
+        truth = np.array([row[key] for row in fresh])
+        assert np.mean((output["lower"] <= truth) & (truth <= output["upper"])) >= 0.83
+        assert ask(rows["DP600"])["outputs"][key]["value"] == pytest.approx(old["outputs"][key]["value"])

@@ -22,7 +22,7 @@ from jointwise.api.pool import Pool
 from jointwise.contract.errors import Unavailable
 from jointwise.examples import EXAMPLES
 from jointwise.examples.clinching import CLINCHING
-from jointwise.jobs.queue import JobQueue, migrate_queue
+from jointwise.jobs.queue import JobQueue, migrate_queue, open_enqueue
 from jointwise.jobs.supervisor import run_worker, supervised_worker
 from jointwise.services import admin_key, jobs
 from jointwise.services.background import use_one_blas_thread
@@ -58,7 +58,7 @@ def create_app() -> FastAPI:
             closing(Database(settings)) as database,
             closing(JobQueue(database)) as queue,
             closing(PredictionDesk(database, Catalogue(settings.model_cache_mb * 1024**2))) as desk,
-            closing(Pool(settings)) as pool,
+            closing(Pool(settings, open_enqueue)) as pool,
         ):
             # What start-up made lives for good, so collections need not walk it.
             gc.freeze()

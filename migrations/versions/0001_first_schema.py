@@ -1,4 +1,4 @@
-"""Processes, datasets, versions, jobs and decisions."""
+"""Processes, datasets, versions, jobs, decisions, observations and alerts."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -50,6 +50,7 @@ def upgrade() -> None:
         sa.Column("counts", sa.JSON(), nullable=False),
         sa.Column("warnings", sa.JSON(), nullable=False),
         sa.Column("archived", sa.Boolean(), nullable=False),
+        sa.Column("from_observations", sa.Boolean(), nullable=False),
         sa.Column("replaces", sa.Integer(), nullable=True),
         sa.Column("key_name", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -85,6 +86,14 @@ def upgrade() -> None:
         sa.Column("reply", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["process_id"], ["processes.id"], name=op.f("fk_decisions_process_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
+    )
+    op.create_index(
+        "ix_decisions_doubted",
+        "decisions",
+        ["process_id", "id"],
+        unique=False,
+        sqlite_where=sa.text("simulate_point + collect_data > 0"),
+        postgresql_where=sa.text("simulate_point + collect_data > 0"),
     )
     op.create_index(op.f("ix_decisions_process_id_id"), "decisions", ["process_id", "id"], unique=False)
     op.create_index(
@@ -123,6 +132,39 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("process_id", "number", name=op.f("pk_revisions")),
     )
     op.create_table(
+        "watch_states",
+        sa.Column("process_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("state", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["process_id"], ["processes.id"], name=op.f("fk_watch_states_process_id")),
+        sa.PrimaryKeyConstraint("process_id", "key", name=op.f("pk_watch_states")),
+    )
+    op.create_table(
+        "alerts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("process_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("output", sa.Text(), nullable=True),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("onset", sa.Integer(), nullable=True),
+        sa.Column("job_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("closed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("closed_because", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_alerts_job_id")),
+        sa.ForeignKeyConstraint(["process_id"], ["processes.id"], name=op.f("fk_alerts_process_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alerts")),
+    )
+    op.create_index(
+        "uq_alerts_open",
+        "alerts",
+        ["process_id"],
+        unique=True,
+        sqlite_where=sa.text("closed_at IS NULL"),
+        postgresql_where=sa.text("closed_at IS NULL"),
+    )
+    op.create_table(
         "decision_parts",
         sa.Column("decision_id", sa.LargeBinary(), nullable=False),
         sa.Column("row", sa.Integer(), nullable=False),
@@ -133,10 +175,28 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index(
-        op.f("ix_decision_parts_reference_decision_id"),
-        "decision_parts",
-        ["reference", "decision_id"],
-        unique=False,
+        op.f("ix_decision_parts_reference_decision_id"), "decision_parts", ["reference", "decision_id"], unique=False
+    )
+    op.create_table(
+        "observations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("process_id", sa.Integer(), nullable=False),
+        sa.Column("decision_id", sa.LargeBinary(), nullable=False),
+        sa.Column("row", sa.Integer(), nullable=True),
+        sa.Column("inputs", sa.JSON(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("outputs", sa.JSON(), nullable=False),
+        sa.Column("failed", sa.Boolean(), nullable=False),
+        sa.Column("key_name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["decision_id"], ["decisions.id"], name=op.f("fk_observations_decision_id")),
+        sa.ForeignKeyConstraint(["process_id"], ["processes.id"], name=op.f("fk_observations_process_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_observations")),
+    )
+    op.create_index(op.f("ix_observations_decision_id_row"), "observations", ["decision_id", "row"], unique=False)
+    op.create_index(
+        op.f("ix_observations_process_id_source_id"), "observations", ["process_id", "source", "id"], unique=False
     )
     op.create_table(
         "promotions",
@@ -167,5 +227,24 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["process_id"], ["processes.id"], name=op.f("fk_versions_process_id")),
         sa.PrimaryKeyConstraint("process_id", "number", name=op.f("pk_versions")),
         sa.UniqueConstraint("job_id", name=op.f("uq_versions_job_id")),
+    )
+    op.create_table(
+        "frozen_observations",
+        sa.Column("observation_id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_frozen_observations_dataset_id")),
+        sa.ForeignKeyConstraint(
+            ["observation_id"], ["observations.id"], name=op.f("fk_frozen_observations_observation_id")
+        ),
+        sa.PrimaryKeyConstraint("observation_id", "dataset_id", name=op.f("pk_frozen_observations")),
+    )
+    op.create_table(
+        "withdrawals",
+        sa.Column("observation_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("key_name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["observation_id"], ["observations.id"], name=op.f("fk_withdrawals_observation_id")),
+        sa.PrimaryKeyConstraint("observation_id", name=op.f("pk_withdrawals")),
     )
     op.execute("INSERT INTO changes (id, count) VALUES (1, 0)")

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from jointwise.api import datasets, decisions, health, jobs, models, predictions, processes
+from jointwise.api import adaptation, datasets, decisions, health, jobs, models, predictions, processes
 from jointwise.api.gate import DOCS_FILES, Gate
 from jointwise.api.openapi import complete_openapi
 from jointwise.api.parameters import Resources
@@ -29,7 +29,8 @@ def build_app(
         version=version("jointwise"),
         description=_DESCRIPTION,
         openapi_tags=[
-            {"name": name} for name in ("Processes", "Datasets", "Models", "Jobs", "Predictions", "Decisions")
+            {"name": name}
+            for name in ("Processes", "Datasets", "Models", "Jobs", "Predictions", "Decisions", "Adaptation")
         ],
         lifespan=lifespan,
         redoc_url=None,
@@ -38,7 +39,7 @@ def build_app(
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     # Predictions first: routes are tried in order.
-    for module in (predictions, processes, datasets, models, jobs, decisions):
+    for module in (predictions, processes, datasets, models, jobs, decisions, adaptation):
         app.include_router(module.router, prefix="/api/v1")
     app.include_router(health.router)
     app.add_middleware(Gate, admin_key=admin_key)

@@ -2,34 +2,25 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
-from starlette.datastructures import UploadFile
 
 from jointwise.api.bodies import json_body
 from jointwise.api.openapi import takes
 from jointwise.api.parameters import KeyName, ProcessName, Serial, Service
+from jointwise.api.uploads import takes_a_table, uploaded_table
 from jointwise.contract.datasets import (
     ArchiveRequest,
     Dataset,
     DatasetSummary,
-    JsonRows,
     RowsPage,
     UploadOptions,
 )
-from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import MAX_ID
 from jointwise.contract.paging import Page
 from jointwise.examples import clinching
 from jointwise.services import datasets
 
 router = APIRouter(tags=["Datasets"])
-_FILE_FORM = {
-    "schema": {
-        "type": "object",
-        "required": ["file"],
-        "properties": {"file": {"type": "string", "format": "binary"}},
-    }
-}
-_UPLOAD = takes(JsonRows, {"rows": clinching.simulate(30, "steel", 3)}, **{"multipart/form-data": _FILE_FORM})
+_UPLOAD = takes_a_table(clinching.simulate(30, "steel", 3))
 
 
 @router.post("/processes/{name}/datasets", status_code=201, openapi_extra=_UPLOAD)
@@ -41,14 +32,8 @@ async def upload_dataset(
     request: Request,
 ) -> Dataset:
     """JSON rows, or a CSV file or workbook as the multipart field `file`."""
-    if not request.headers.get("content-type", "").lower().startswith("multipart/"):
-        return await service.pool.run(datasets.upload, name, await request.body(), None, options, key)
-    async with request.form(max_files=1) as form:
-        file = form.get("file")
-        if not isinstance(file, UploadFile) or len(form) > 1:
-            raise InvalidInput("The form must have one field, `file`, holding the table. Options go in the query.")
-        data = await file.read()
-    return await service.pool.run(datasets.upload, name, data, file.filename or "upload", options, key)
+    data, filename = await uploaded_table(request)
+    return await service.pool.run(datasets.upload, name, data, filename, options, key)
 
 
 @router.get("/processes/{name}/datasets")

@@ -9,6 +9,7 @@ from jointwise.api.parameters import Before, KeyName, Limit, ProcessName, Serial
 from jointwise.contract.errors import NotFound
 from jointwise.contract.paging import Page
 from jointwise.contract.training import (
+    Ancestor,
     Evaluation,
     EvaluationRequest,
     Job,
@@ -17,7 +18,7 @@ from jointwise.contract.training import (
     PromotionRequest,
     TrainingRequest,
 )
-from jointwise.services import training, versions
+from jointwise.services import evaluation, training, versions
 
 router = APIRouter(tags=["Models"])
 
@@ -55,7 +56,7 @@ async def evaluate_model(
     body: Annotated[EvaluationRequest, json_body(EvaluationRequest)],
 ) -> Evaluation:
     """Scores the version on a dataset's runs that did not fail."""
-    return await service.pool.run(versions.evaluate, name, version, body.dataset)
+    return await service.pool.run(evaluation.evaluate, name, version, body.dataset)
 
 
 @router.put(
@@ -70,6 +71,12 @@ def set_live_version(
 ) -> Promotion:
     """Promotes or rolls back. Every request sent after the reply uses that version."""
     return versions.promote(service.database, name, body, key)
+
+
+@router.get("/processes/{name}/models/{version}/lineage")
+def get_lineage(service: Service, name: ProcessName, version: Serial) -> Page[Ancestor]:
+    """The version and its ancestors, each with the datasets that it learned from."""
+    return Page(items=versions.lineage(service.database, name, version))
 
 
 @router.get("/processes/{name}/live")

@@ -10,7 +10,7 @@ from jointwise.api.openapi import example
 from jointwise.api.pool import Pool
 from jointwise.contract.fields import MAX_ID
 from jointwise.examples.clinching import CLINCHING
-from jointwise.services.training import Enqueue
+from jointwise.services.enqueueing import Enqueue
 from jointwise.store.database import Database
 
 

@@ -5,28 +5,28 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache
+from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from jointwise.contract.errors import Unavailable
 from jointwise.services.background import SPAWN, follow_parent, give_way_to_predictions
 from jointwise.services.catalogue import Catalogue
+from jointwise.services.enqueueing import Enqueue
 from jointwise.settings import Settings
 from jointwise.store.database import Database
 
 _PROCESSES = 2
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-_settings: Settings
+OpenEnqueue = Callable[[Database], Enqueue]
 
 
 class Pool:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._executor = self._start()
+    """Each way to run a use case hands it, before its arguments, the child's own parts that it needs."""
 
-    def _start(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(_PROCESSES, SPAWN, _set_up, (self._settings,))
+    def __init__(self, settings: Settings, open_enqueue: OpenEnqueue) -> None:
+        self._start = partial(ProcessPoolExecutor, _PROCESSES, SPAWN, _set_up, (settings, open_enqueue))
+        self._executor = self._start()
 
     async def run(
         self,
@@ -34,12 +34,30 @@ class Pool:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        """The use case gets the child's own database."""
+        return await self._submit(partial(use_case, **kwargs), 1, args)
+
+    async def run_with_models(
+        self,
+        use_case: Callable[Concatenate[Database, Catalogue, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        return await self._submit(partial(use_case, **kwargs), 2, args)
+
+    async def run_with_jobs(
+        self,
+        use_case: Callable[Concatenate[Database, Catalogue, Enqueue, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        return await self._submit(partial(use_case, **kwargs), 3, args)
+
+    async def _submit(self, use_case: Callable[..., Result], parts: int, args: tuple[object, ...]) -> Result:
         try:
-            work = self._executor.submit(_with_database, use_case, args, kwargs)
+            work = self._executor.submit(_call, use_case, parts, args)
         except BrokenProcessPool:
             self._executor = self._start()
-            work = self._executor.submit(_with_database, use_case, args, kwargs)
+            work = self._executor.submit(_call, use_case, parts, args)
         try:
             return await asyncio.wrap_future(work)
         except BrokenProcessPool as error:
@@ -49,23 +67,15 @@ class Pool:
         self._executor.shutdown(cancel_futures=True)
 
 
-def _set_up(settings: Settings) -> None:
-    global _settings
-    _settings = settings
+_own_parts: list[object] = []
+
+
+def _set_up(settings: Settings, open_enqueue: OpenEnqueue) -> None:
     follow_parent(lambda: os._exit(1))
     give_way_to_predictions()
+    database = Database(settings)
+    _own_parts[:] = database, Catalogue(settings.model_cache_mb * 1024**2), open_enqueue(database)
 
 
-@cache
-def _own_database() -> Database:
-    return Database(_settings)
-
-
-@cache
-def own_catalogue() -> Catalogue:
-    """Only within a pool process."""
-    return Catalogue(_settings.model_cache_mb * 1024**2)
-
-
-def _with_database(use_case: Callable[..., Result], args: tuple[object, ...], kwargs: dict[str, object]) -> Result:
-    return use_case(_own_database(), *args, **kwargs)
+def _call(use_case: Callable[..., Result], parts: int, args: tuple[object, ...]) -> Result:
+    return use_case(*_own_parts[:parts], *args)

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Request, Response
 from jointwise.api.bodies import parse
 from jointwise.api.openapi import example, takes
 from jointwise.api.parameters import resources_of
-from jointwise.api.pool import own_catalogue
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import MAX_TEXT
 from jointwise.contract.prediction import BatchReply, BatchRequest, PredictReply, PredictRequest
 from jointwise.examples.clinching import CLINCHING
+from jointwise.services.catalogue import Catalogue
 from jointwise.services.prediction import Ask, answer
 from jointwise.store.database import Database
 
@@ -66,7 +66,7 @@ async def predict_batch(request: Request) -> Response:
     if len(body) <= _SMALL_BATCH_BYTES:
         reply = await service.desk.ask(_read(BatchRequest, body, *_envelope(request)))
     else:
-        reply = await service.pool.run(_answer_large_batch, body, *_envelope(request))
+        reply = await service.pool.run_with_models(_answer_large_batch, body, *_envelope(request))
     return Response(reply, media_type="application/json")
 
 
@@ -92,8 +92,10 @@ def _read(
     return Ask(process, key, request)
 
 
-def _answer_large_batch(database: Database, body: bytes, process: str, key: str, header_id: str | None) -> bytes:
-    (outcome,) = answer(database, own_catalogue(), [_read(BatchRequest, body, process, key, header_id)])
+def _answer_large_batch(
+    database: Database, catalogue: Catalogue, body: bytes, process: str, key: str, header_id: str | None
+) -> bytes:
+    (outcome,) = answer(database, catalogue, [_read(BatchRequest, body, process, key, header_id)])
     if isinstance(outcome, Exception):
         raise outcome
     return outcome

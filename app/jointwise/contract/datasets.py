@@ -1,7 +1,7 @@
 """Uploading and reading tables of runs."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, Field, StrictBool
 
@@ -10,6 +10,11 @@ from jointwise.contract.fields import MAX_ID, Request, Text
 Source = Literal["simulation", "experiment", "production"]
 RowStatus = Literal["ok", "failed", "partial", "unusable"]
 ROWS_PER_PAGE = 1000
+
+
+def rank(source: Source) -> int:
+    """Production outranks experiments, which outrank simulations."""
+    return get_args(Source).index(source)
 
 
 class FileOptions(Request):
@@ -50,6 +55,7 @@ class DatasetSummary(BaseModel):
     counts: dict[RowStatus, int]
     warnings: list[str]
     archived: bool
+    from_observations: bool
     replaces: int | None
     synthetic: bool
     key: str

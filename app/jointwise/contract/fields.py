@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from sys import float_info
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -47,3 +49,15 @@ def label_key(value: str | float) -> str:
         sign, whole, fraction = number.groups()
         return sign.strip("+") + whole + (f".{fraction}" if fraction else "")
     return key
+
+
+def _is_number(value: object) -> bool:
+    return (type(value) is float or type(value) is int) and -float_info.max <= value <= float_info.max
+
+
+def _is_label(value: object) -> bool:
+    return 0 < len(value.strip()) <= MAX_TEXT if isinstance(value, str) else _is_number(value)
+
+
+# Whether a JSON value will do for an input of each kind.
+ACCEPTS: dict[str, Callable[[object], bool]] = {"number": _is_number, "category": _is_label}

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from jointwise.contract.adaptation import Observation, PlanCall
 from jointwise.contract.fields import Id, Number, Request, Text
 
 MAX_BATCH_ROWS = 50_000
@@ -78,7 +79,7 @@ class OutputReply(BaseModel):
 
 class FailureReply(BaseModel):
     probability: float | None
-    threshold: float = Field(description="A joint likelier than this to fail is never `ok`.")
+    threshold: float | None = Field(description="A joint likelier than this to fail is never `ok`.")
 
 
 class _Answer(BaseModel):
@@ -93,6 +94,7 @@ class PredictReply(_Answer):
     verdict: Verdict
     p_ok: float | None
     action: Action
+    plan: PlanCall | None = Field(description="Unless the action is `reuse`.")
     domain: DomainReply
     failure: FailureReply | None
     outputs: dict[str, OutputReply]
@@ -112,8 +114,8 @@ class BatchOutputReply(BaseModel):
     unit: str | None
     p_ok: list[float | None]
     uncertainty: list[float | None]
-    uncertainty_threshold: float
-    scatter: float
+    uncertainty_threshold: list[float | None]
+    scatter: list[float | None]
     action: list[Action | None]
     verdict: list[Verdict]
     limits: dict[Literal["min", "max"], list[float | None]]
@@ -123,13 +125,14 @@ class BatchOutputReply(BaseModel):
 
 class BatchFailureReply(BaseModel):
     probability: list[float | None]
-    threshold: float
+    threshold: list[float | None]
 
 
 class BatchReply(_Answer):
     verdict: list[Verdict]
     p_ok: list[float | None]
     action: list[Action | None]
+    plan: list[PlanCall | None]
     domain: BatchDomainReply
     failure: BatchFailureReply | None
     outputs: dict[str, BatchOutputReply]
@@ -161,7 +164,7 @@ class _Asked(DecisionRecord):
     limits: dict[str, Any] | None
     reference: Any
     joint: Any
-    observations: list[dict[str, Any]]
+    observations: list[Observation]
 
 
 class Decision(PredictReply, _Asked):

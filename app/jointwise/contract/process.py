@@ -92,6 +92,26 @@ class ProcessSpec(Request):
         return self
 
     @property
+    def extra_columns(self) -> list[str]:
+        """What `group_by` and `series` name that is no variable."""
+        known = {text_key(text) for variable in self.variables for text in (variable.name, variable.header)}
+        named = [*self.group_by, *filter(None, [self.series])]
+        return list({text_key(name): name for name in named if text_key(name) not in known}.values())
+
+    def for_observations(self) -> Self:
+        """Observations give each variable by its name, lagged already, with no marks for missing values."""
+        plain = {"column": None, "lag": 0, "empty_means": None}
+        named = {text_key(variable.header): variable.name for variable in self.variables}
+        inputs, outputs = (
+            [each.model_copy(update={key: plain[key] for key in plain if hasattr(each, key)}) for each in variables]
+            for variables in (self.inputs, self.outputs)
+        )
+        group_by = [named.get(text_key(name), name) for name in self.group_by]
+        return self.model_copy(
+            update={"inputs": inputs, "outputs": outputs, "group_by": group_by, "series": None, "missing": []}
+        )
+
+    @property
     def in_time(self) -> bool:
         return self.series is not None or any(variable.lag for variable in self.inputs)
 

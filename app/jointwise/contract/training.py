@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
+from jointwise.contract.datasets import Source
 from jointwise.contract.fields import Count, Id, Number, Prose, Request
 
 Method = Literal["auto", "linear", "fuzzy", "neural", "gp", "anfis"]
@@ -143,17 +144,32 @@ class Findings(BaseModel):
 class ModelCard(Findings):
     process: str
     version: int
-    parent: int | None = Field(description="The version that was live when this one was asked for.")
+    parent: int | None = Field(description="The version that it was adapted from, or trained to succeed.")
     datasets: list[int]
     revision: int
     job: int
     method: str
     options: dict[str, Any]
     seed: int
+    sources: list[Source] = Field(description="What it predicts: with several in training, the highest.")
+    zones: list[Findings] = Field(description="Where adapting has made several, each zone's own card.")
+    adaptation: dict[str, Any] | None = Field(description="The comparison with its parent, and the gate's word.")
     live: bool
     synthetic: bool
     key: str
     created_at: datetime
+
+
+class Ancestor(BaseModel):
+    version: int
+    parent: int | None
+    datasets: list[int]
+    revision: int
+
+
+class OutputEvaluation(OutputScore):
+    scatter: float | None = Field(description="The deviation of repeated measurements, from the higher source.")
+    agreement: float | None = Field(description="The share of rows predicted within two such deviations.")
 
 
 class Evaluation(BaseModel):
@@ -161,7 +177,7 @@ class Evaluation(BaseModel):
     dataset: int
     synthetic: bool
     share_outside: float
-    outputs: dict[str, OutputScore]
+    outputs: dict[str, OutputEvaluation]
 
 
 class Promotion(BaseModel):

@@ -14,6 +14,15 @@ def rmse(errors: Floats) -> float:
     return float(np.sqrt(np.mean(np.square(errors))))
 
 
+def measurably_worse(squares: Floats, others: Floats, margin: float, standard_errors: float) -> bool:
+    """Whether paired squared errors give an RMSE over the others' by both a share and so many standard errors."""
+    if not len(squares):
+        return False
+    excess = squares - others
+    beyond_chance = excess.mean() > standard_errors * excess.std() / np.sqrt(len(excess))
+    return bool(beyond_chance and squares.mean() > (1 + margin) ** 2 * others.mean())
+
+
 def score(truth: Floats, estimate: Estimate, coverage: float | None) -> Metrics:
     if not len(truth):
         return Metrics(**dict.fromkeys(Metrics.model_fields))

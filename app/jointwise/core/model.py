@@ -1,4 +1,4 @@
-"""A trained model of a joint, and the check that it makes on every request."""
+"""A trained model of a joint in one zone, and the check that it makes on every request."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,11 +28,17 @@ from jointwise.core.trust.verdict import (
 
 
 class OutputCheck(NamedTuple):
-    """NaN stands for no answer. `p_valid` is the probability of passing the filter alone."""
+    """NaN stands for no answer. `p_valid` is the probability of passing the filter alone.
+
+    `deviation` is that of the truth around the value, with outliers tamed.
+    """
 
     estimate: Estimate
     lower: Floats
     upper: Floats
+    deviation: Floats
+    uncertainty_threshold: Floats
+    scatter: Floats
     band: Band
     p_ok: Floats
     p_valid: Floats
@@ -46,6 +52,7 @@ class JointCheck(NamedTuple):
     action: Ints
     p_ok: Floats
     p_failure: Floats | None
+    failure_threshold: Floats | None
     domain: DomainCheck
     outputs: dict[str, OutputCheck]
 
@@ -58,7 +65,7 @@ class OutputModel:
     calibration: Calibration
     uncertainty_threshold: float
     scatter: float
-    level_gaps: LevelGaps | None
+    level_gaps: LevelGaps | None = None
     valid: tuple[float | None, float | None] = (None, None)
     domain: Domain | None = None
 
@@ -84,7 +91,11 @@ class OutputModel:
         p_ok = self.calibration.probability(value, scale, *band)
         p_ok[outside | unlimited | np.isnan(lower)] = np.nan
         action = np.where(outside, COLLECT_DATA, estimate.uncertainty > self.uncertainty_threshold)
-        return OutputCheck(estimate, lower, upper, band, p_ok, p_valid, domain, action, verdict)
+        threshold, scatter = np.full(len(points), self.uncertainty_threshold), np.full(len(points), self.scatter)
+        deviation = scale * self.calibration.spread
+        return OutputCheck(
+            estimate, lower, upper, deviation, threshold, scatter, band, p_ok, p_valid, domain, action, verdict
+        )
 
     def to_part(self) -> Part:
         children = {"predictor": self.predictor.to_part(), "calibration": self.calibration.to_part()}
@@ -127,9 +138,10 @@ class JointModel:
         p_ok = np.prod([output.p_ok for output in outputs.values()], axis=0, where=limited)
         p_ok[~limited.any(axis=0)] = np.nan
         outside = domain.status == OUTSIDE
-        p_failure = None
+        p_failure = threshold = None
         if self.failure:
             p_failure = np.where(outside, np.nan, self.failure.probability(points))
+            threshold = np.full(len(points), self.failure.threshold)
             verdicts.append(failure_verdict(p_failure, self.failure.threshold, confidence))
             # The filters are in p_ok already. Only what the classifier fears beyond them is charged.
             p_valid = np.prod([output.p_valid for output in outputs.values()], axis=0)
@@ -137,7 +149,7 @@ class JointModel:
         verdict = most_demanding(verdicts)
         verdict[outside] = NOT_DECIDABLE
         action = most_demanding([output.action for output in outputs.values()])
-        return JointCheck(verdict, action, p_ok, p_failure, domain, outputs)
+        return JointCheck(verdict, action, p_ok, p_failure, threshold, domain, outputs)
 
     def to_part(self) -> Part:
         children = {f"output_{index}": output.to_part() for index, output in enumerate(self.outputs.values())}

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jointwise.core.arrays import Floats, Ints, Labels, Mask
+from jointwise.core.parts import Part
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Points:
     def take(self, rows: Ints | Mask | slice) -> "Points":
         return Points(self.number_names, self.numbers[rows], self.category_names, self.categories[rows])
 
+    def then(self, later: "Points") -> "Points":
+        """Both sets of rows, which have the same columns."""
+        numbers, categories = np.vstack([self.numbers, later.numbers]), np.vstack([self.categories, later.categories])
+        return Points(self.number_names, numbers, self.category_names, categories)
+
     def numbers_of(self, names: tuple[str, ...]) -> Floats:
         if names == self.number_names:
             return self.numbers
@@ -63,3 +69,13 @@ class Points:
         size = np.abs(self.numbers).max(axis=0, initial=1e-300)
         table = np.column_stack([np.round(self.numbers / size, 10) + 0.0, *codes])
         return np.unique(table, axis=0, return_inverse=True)[1]
+
+    def to_part(self) -> Part:
+        settings = {"numbers": self.number_names, "categories": self.category_names}
+        return Part("points", 1, settings, {"numbers": self.numbers, "categories": self.categories})
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self:
+        part.expect("points", 1)
+        names, arrays = part.settings, part.arrays
+        return cls(tuple(names["numbers"]), arrays["numbers"], tuple(names["categories"]), arrays["categories"])

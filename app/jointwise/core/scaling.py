@@ -86,8 +86,11 @@ class Scaling:
         """Also gives the standardised inputs and output."""
         scale = float(deviation(values))
         scaling = cls(InputScaling.fit(points), float(values.mean() if scale else values[0]), scale)
-        target = ((values - scaling.centre) / scale).round(9) if scale else np.zeros(len(values))
-        return scaling, scaling.inputs.apply(points), target
+        return scaling, *scaling.apply(points, values)
+
+    def apply(self, points: Points, values: Floats) -> tuple[Floats, Floats]:
+        target = ((values - self.centre) / self.scale).round(9) if self.scale else np.zeros(len(values))
+        return self.inputs.apply(points), target
 
     def restore(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """A standardised mean and variance as a value and a deviation in the user's units."""

@@ -15,6 +15,7 @@ from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import label_text, text_key
 from jointwise.contract.process import ProcessSpec, Variable
 from jointwise.files import headers, numbers
+from jointwise.files.formulas import as_written
 from jointwise.files.grids import Cells, Grid, grids
 from jointwise.files.table import MAX_COLUMNS, MAX_ROWS, Column, Table
 
@@ -29,7 +30,8 @@ class _Header(NamedTuple):
     matched: int
 
 
-def read_file(data: bytes, spec: ProcessSpec, options: FileOptions) -> Table:
+def read_file(data: bytes, spec: ProcessSpec, options: FileOptions, also_labels: Sequence[Variable] = ()) -> Table:
+    """`also_labels` are further columns whose text must be kept as it is, even where it looks like a number."""
     try:
         header = _find_header(grids(data, options), spec, options.header_row)
         numbered = islice(enumerate(header.grid.rows(), 1), header.row, None)
@@ -54,7 +56,7 @@ def read_file(data: bytes, spec: ProcessSpec, options: FileOptions) -> Table:
         for index in measured:
             texts = _written(cells[index], decimal)
             numbers.require_plausible_thousands(header.texts[index], row_numbers, texts, decimal)
-    labelled = set(columns.values()) - measured.keys()
+    labelled = {*columns.values(), *headers.match(header.texts, also_labels).values()} - measured.keys()
     parsed = [
         _column(title, units[index] if index < len(units) else "", column, decimal, index in labelled)
         for index, (title, column) in enumerate(zip(chain(header.texts, [""] * len(cells)), cells, strict=False))
@@ -76,13 +78,17 @@ def read_json(data: bytes) -> Table:
         for title, cell in row.items():
             if isinstance(cell, list | dict) or (isinstance(cell, float) and not isfinite(cell)):
                 raise InvalidInput(f"Row {number}, column '{title}' must be a finite number, text or null.")
-    columns = [_column(title, "", [row.get(title) for row in rows], ".", keep_texts=False) for title in titles]
+    cells = {title: [row.get(title) for row in rows] for title in titles}
+    # Text is kept as text, and so are integers, which may be serial numbers too long for a float.
+    columns = [
+        _column(title, "", own, ".", keep_texts=bool({str, int} & set(map(type, own)))) for title, own in cells.items()
+    ]
     return Table(columns, np.arange(1, len(rows) + 1))
 
 
 def _text(cell: object) -> str:
     if isinstance(cell, str):
-        return cell.strip()
+        return as_written(cell.strip())
     return "" if cell is None else label_text(cell) if isinstance(cell, float) else str(cell)
 
 

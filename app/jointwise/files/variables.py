@@ -48,7 +48,7 @@ def commonest_spellings(labels: list[str]) -> dict[str, str]:
 def interpret(table: Table, spec: ProcessSpec) -> Rows:
     """A variable without a column is missing in every row: it may have been added after the upload."""
     titles = [column.header for column in table.columns]
-    extras = [Variable(name=name) for name in _extra_columns(spec)]
+    extras = [Variable(name=name) for name in spec.extra_columns]
     flag = Variable.model_construct(name=FAILED_COLUMN)
     found = {name: table.columns[i] for name, i in headers.match(titles, [*spec.variables, *extras, flag]).items()}
     cells = _Cells(table.row_numbers, spec)
@@ -97,19 +97,13 @@ def require_columns(table: Table, spec: ProcessSpec) -> None:
     """What a new upload must have."""
     titles = [column.header for column in table.columns]
     require_inputs(titles, spec)
-    extras = [Variable(name=name) for name in _extra_columns(spec)]
+    extras = [Variable(name=name) for name in spec.extra_columns]
     found = headers.match(titles, [*spec.variables, *extras])
     if absent := [extra.name for extra in extras if extra.name not in found]:
         raise InvalidInput(f"The table has no column '{absent[0]}', which the process names in group_by or series.")
     if not any(output.name in found for output in spec.outputs) and FAILED_COLUMN not in map(text_key, titles):
         wanted = ", ".join(repr(output.header) for output in spec.outputs)
         raise InvalidInput(f"The table has no column for any output. It needs at least one of {wanted}.")
-
-
-def _extra_columns(spec: ProcessSpec) -> list[str]:
-    named = [*spec.group_by, *filter(None, [spec.series])]
-    known = {text_key(text) for variable in spec.variables for text in (variable.name, variable.header)}
-    return list({text_key(name): name for name in named if text_key(name) not in known}.values())
 
 
 class _Cells:

@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 
+from jointwise.services.enqueueing import Enqueue
 from jointwise.store.database import Database
 
 APPLICATION = "jointwise"
@@ -35,6 +36,7 @@ class JobQueue:
             serializer=DBOSPortableJSONSerializer(),
             application_name=APPLICATION,
             retry_connection_errors=False,
+            lazy=True,
         )
 
     def enqueue(self, connection: sa.Connection, job_id: int) -> None:
@@ -51,3 +53,8 @@ class JobQueue:
 
     def close(self) -> None:
         self._client.destroy()
+
+
+def open_enqueue(database: Database) -> Enqueue:
+    """For a process that keeps its queue until it ends."""
+    return JobQueue(database).enqueue

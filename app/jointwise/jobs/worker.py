@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 from datetime import timedelta
+from itertools import count
 from threading import Event
 from uuid import uuid4
 
@@ -11,11 +12,13 @@ from sqlalchemy.exc import OperationalError
 
 from jointwise.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUE, WORKFLOW, address, workflow_id
 from jointwise.services import jobs as job_service
+from jointwise.services.drift import watch_domains
 from jointwise.store import jobs
 from jointwise.store.database import Database
 
 _BEAT_SECONDS = 1.0
 _PATIENCE = timedelta(seconds=8)
+_BEATS_BETWEEN_WATCHES = 3
 _RECOVERIES = 3
 _GIVEN_UP = {
     "MAX_RECOVERY_ATTEMPTS_EXCEEDED": "Its worker stopped again and again. It may need more memory than there is.",
@@ -50,9 +53,12 @@ def work(database: Database, stop: Event) -> None:
         jobs.beat(connection, worker_id, _PATIENCE)
     DBOS.launch()
     DBOS.register_queue(QUEUE, worker_concurrency=1, polling_interval_sec=0.2)
+    beats = count()
     while not stop.is_set():
         try:
             _sweep(database, worker_id)
+            if next(beats) % _BEATS_BETWEEN_WATCHES == 0:
+                watch_domains(database)
         except OperationalError as error:
             _log.warning("The worker cannot reach the database: %s", error.orig)
         stop.wait(_BEAT_SECONDS)

@@ -1,18 +1,22 @@
 """The processes and model versions that this program holds in memory."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 
 from jointwise.contract.errors import Conflict
-from jointwise.contract.fields import label_key, label_text
+from jointwise.contract.fields import ACCEPTS, label_key, label_text
 from jointwise.contract.process import Bounds, Process
-from jointwise.core.model import JointModel
+from jointwise.core.arrays import Floats
+from jointwise.core.points import Points
+from jointwise.core.scaling import standardise
 from jointwise.core.trust.calibration import groups_needed
+from jointwise.core.zoned import ZonedModel
 from jointwise.store import parts, processes, versions
 from jointwise.store.processes import StoredProcess
 
@@ -24,7 +28,7 @@ class LoadedVersion:
     number: int
     spec: Process
     datasets: list[int]
-    model: JointModel
+    model: ZonedModel
     nbytes: int
 
     @cached_property
@@ -37,13 +41,37 @@ class LoadedVersion:
         spelt = {value: known.get(label_key(value)) or label_text(value) for value in set(values)}
         return [spelt[value] for value in values]
 
+    def columns_as_points(self, column: Callable[[str], Sequence[Any]], count: int) -> Points:
+        domain = self.model.domain
+        numbers = np.array([column(name) for name in domain.number_names], float).reshape(-1, count).T
+        labels = np.array([self.spell(name, column(name)) for name in domain.category_names], str).reshape(-1, count).T
+        return Points(domain.number_names, numbers, domain.category_names, labels)
+
+    def points(self, rows: Sequence[Mapping[str, Any]]) -> Points:
+        return self.columns_as_points(lambda name: [row[name] for row in rows], len(rows))
+
+    def can_read(self, inputs: Mapping[str, Any]) -> bool:
+        """A request to another version may lack one of this version's inputs."""
+        return all(ACCEPTS[variable.kind](inputs.get(variable.name)) for variable in self.spec.inputs)
+
+    def in_steps(self, points: Points) -> Floats:
+        """The numbers in twentieths of their ranges: joints within one such step are alike."""
+        low, high = self.model.domain.extent
+        return standardise(points.numbers, low, np.where(high > low, high - low, 1) / 20)
+
+    def reading_spec(self, current: Process) -> Process:
+        """For new data: its own variables, and the markers for missing values that have been added since."""
+        return self.spec.model_copy(update={"missing": [*self.spec.missing, *current.missing]})
+
 
 def load_version(connection: sa.Connection, owner: StoredProcess, number: int) -> LoadedVersion:
     stored = versions.get(connection, owner, number)
     part = parts.load(connection, stored.manifest["children"]["model"])
     spec = processes.get(connection, owner.process.name, stored.revision).process
-    model = JointModel.from_part(part)
-    nbytes = part.nbytes + sum(output.predictor.rebuilt_bytes for output in model.outputs.values())
+    model = ZonedModel.from_part(part)
+    nbytes = part.nbytes + sum(
+        output.predictor.rebuilt_bytes for zone in model.zones for output in zone.outputs.values()
+    )
     return LoadedVersion(number, spec, stored.datasets, model, nbytes)
 
 
@@ -70,8 +98,9 @@ class Serving:
         confidence, own = self.process.confidence, {variable.name for variable in self.version.spec.variables}
         return [
             f"'{name}' was trained on {output.calibration.groups} distinct settings or groups; {confidence:g} "
-            f"confidence needs {groups_needed(confidence)}, so it has no interval."
-            for name, output in self.version.model.outputs.items()
+            f"confidence needs {groups_needed(confidence)}, so it has no interval there."
+            for zone in self.version.model.zones
+            for name, output in zone.outputs.items()
             if not output.calibration.supports(confidence)
         ] + [
             f"'{variable.name}' is newer than version {self.version.number}, which ignores it."

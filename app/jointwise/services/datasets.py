@@ -6,6 +6,7 @@ from typing import Any, get_args
 import numpy as np
 import sqlalchemy as sa
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from jointwise.contract.datasets import (
     ROWS_PER_PAGE,
@@ -14,16 +15,19 @@ from jointwise.contract.datasets import (
     ReportEntry,
     RowsPage,
     RowStatus,
+    Source,
     UploadOptions,
 )
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.process import ProcessSpec
+from jointwise.contract.process import FAILED_COLUMN, ProcessSpec
 from jointwise.files.reader import read_file, read_json
 from jointwise.files.table import Table
 from jointwise.files.variables import Rows, interpret, require_columns
-from jointwise.store import blobs, datasets, parts, processes
+from jointwise.store import blobs, datasets, observations, parts, processes
 from jointwise.store.database import Database
 from jointwise.store.datasets import StoredDataset
+from jointwise.store.observations import StoredObservation
+from jointwise.store.processes import StoredProcess
 
 _REPORT = TypeAdapter(list[ReportEntry])
 
@@ -33,17 +37,55 @@ def upload(
 ) -> Dataset:
     """`data` is a file, or JSON rows where there is no `filename`. It is stored whole or not at all."""
     with database.reading() as connection:
-        process_id, process = processes.get(connection, name)
+        process_id, process = owner = processes.get(connection, name)
         if options.replaces is not None:
             require_datasets(connection, process_id, name, [options.replaces])
     table = read_json(data) if filename is None else read_file(data, process, options)
     require_columns(table, process)
-    rows = interpret(table, process)
+    return get(database, _store(database, owner, table, interpret(table, process), data, filename, options, key))
+
+
+def freeze(database: Database, name: str, observed: list[StoredObservation], source: Source, key: str) -> int:
+    """Observations as a dataset. One of production starts archived: it tells of a passing state of the line."""
+    with database.reading() as connection:
+        owner = processes.get(connection, name)
+    spec = owner.process.for_observations()
+    own_group = ["observation", *spec.extra_columns]
+    rows = [
+        dict.fromkeys(own_group, each.record.id)
+        | each.inputs
+        | each.record.outputs
+        | {FAILED_COLUMN: each.record.failed}
+        for each in observed
+    ]
+    table = read_json(data := to_json({"rows": rows}))
+    dataset_id = _store(
+        database, owner, table, interpret(table, spec), data, None, UploadOptions(source=source), key, True
+    )
+    with database.writing() as connection:
+        observations.mark_frozen(connection, [each.record.id for each in observed], dataset_id)
+        if source == "production" or observations.any_withdrawn(connection, dataset_id):
+            datasets.set_archived(connection, dataset_id, True)
+    return dataset_id
+
+
+def _store(
+    database: Database,
+    owner: StoredProcess,
+    table: Table,
+    rows: Rows,
+    data: bytes,
+    filename: str | None,
+    options: UploadOptions,
+    key: str,
+    from_observations: bool = False,
+) -> int:
+    process_id, process = owner
     manifest, contents = parts.flatten(table.to_part())
     report = _REPORT.dump_json(list(rows.notes.values()))
     blobs.save(database, [data, report, *contents])
     with database.writing() as connection:
-        processes.lock(connection, name)
+        processes.lock(connection, process.name)
         # A repeated upload gets the first one's id, so that replacing it later leaves no stale twin.
         identity = (manifest, blobs.digest_of(report), options.source)
         twins = [
@@ -67,12 +109,13 @@ def upload(
                 counts=dict.fromkeys(get_args(RowStatus), 0) | Counter(rows.statuses),
                 warnings=rows.warnings,
                 replaces=options.replaces,
+                from_observations=from_observations,
                 key_name=key,
             )
         )
         if options.replaces not in (None, dataset_id):
             datasets.set_archived(connection, options.replaces, True)
-    return get(database, dataset_id)
+    return dataset_id
 
 
 def require_datasets(connection: sa.Connection, process_id: int, name: str, ids: list[int]) -> list[StoredDataset]:
@@ -87,7 +130,7 @@ def read_rows(connection: sa.Connection, stored: StoredDataset, spec: ProcessSpe
     """The stored columns under a revision's variables and filters."""
     table = Table.from_part(parts.load(connection, stored.manifest))
     try:
-        return interpret(table, spec)
+        return interpret(table, spec.for_observations() if stored.summary.from_observations else spec)
     except InvalidInput as error:
         raise InvalidInput(f"Dataset {stored.summary.id} does not fit the process: {error}") from error
 

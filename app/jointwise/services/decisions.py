@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 
 from jointwise.contract.paging import Page
 from jointwise.contract.prediction import DecisionSearch
-from jointwise.store import decisions, processes
+from jointwise.store import decisions, observations, processes
 from jointwise.store.database import Database
 from jointwise.store.decisions import StoredDecision
 
@@ -39,5 +39,5 @@ def _whole(connection: sa.Connection, stored: StoredDecision) -> dict[str, Any]:
         **from_json(decisions.content(connection, stored.format, stored.reply)),
         **stored.record.model_dump(mode="json"),
         **{name: request.get(name) for name in ("inputs", "limits", "reference", "joint")},
-        "observations": [],
+        "observations": observations.of_decisions(connection, [UUID(stored.record.decision_id)]),
     }

@@ -10,11 +10,16 @@ from jointwise.contract.errors import JointwiseError
 from jointwise.contract.fields import MAX_ID
 from jointwise.contract.paging import Page
 from jointwise.contract.training import Job
-from jointwise.services import training
+from jointwise.services import adaptation, enqueueing, training
 from jointwise.store import jobs
 from jointwise.store.database import Database
 
-_RUNNERS = {training.KIND: training.run_training}
+_RUNNERS = {
+    enqueueing.TRAINING: training.run_training,
+    enqueueing.ADAPTATION: adaptation.run_adaptation,
+    enqueueing.ASSIMILATION: adaptation.run_assimilation,
+    enqueueing.DRIFT_CANDIDATE: adaptation.run_drift_candidate,
+}
 _REPORT_SECONDS = 0.3
 _log = logging.getLogger(__name__)
 
@@ -50,8 +55,10 @@ def run(database: Database, job_id: int) -> None:
     """Safe to repeat: a job that has ended is left alone, and one that was interrupted starts over."""
     report = _reporter(database, job_id)
     try:
-        report(0.0)
         job = get(database, job_id)
+        if job.kind == enqueueing.ASSIMILATION:
+            adaptation.wait_for_the_burst_to_end(database, job)
+        report(0.0)
         _RUNNERS[job.kind](database, job, report)
     except _Ended:
         return

@@ -75,7 +75,7 @@ def _decide_apart_on_fault(pending: list[_Pending], serving: Serving) -> Sequenc
 
 def _decide(pending: list[_Pending], serving: Serving) -> list[NewDecision]:
     points, bands = lay_out([waiting.question for waiting in pending], serving)
-    columns = reply_columns(serving.version.model.check(points, bands, serving.process.confidence), serving)
+    columns = reply_columns(serving.version.model.check(points, bands, serving.process.confidence), points, serving)
     made, start = [], 0
     for waiting in pending:
         count, errors = waiting.question.count, waiting.question.errors

@@ -1,25 +1,23 @@
 """Prediction requests checked against a model version and laid out as columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from hashlib import sha256
 from math import inf
-from sys import float_info
 from typing import Any
 
 import numpy as np
 import orjson
 
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.fields import MAX_TEXT, label_key
+from jointwise.contract.fields import ACCEPTS, MAX_TEXT, label_key
 from jointwise.contract.prediction import BatchRequest, PredictRequest
 from jointwise.core.points import Points
 from jointwise.core.trust.verdict import Band
 from jointwise.services.catalogue import Serving
 
 AnyRequest = PredictRequest | BatchRequest
-_LARGEST = float_info.max
 
 
 @dataclass(frozen=True)
@@ -32,18 +30,7 @@ class Question:
     errors: dict[int, str]
 
 
-def _is_number(value: object) -> bool:
-    return (type(value) is float or type(value) is int) and -_LARGEST <= value <= _LARGEST
-
-
-def _is_label(value: object) -> bool:
-    return 0 < len(value.strip()) <= MAX_TEXT if isinstance(value, str) else _is_number(value)
-
-
-_KINDS: dict[str, tuple[Callable[[object], bool], str]] = {
-    "number": (_is_number, "a finite number"),
-    "category": (_is_label, f"a number or a text of 1 to {MAX_TEXT} characters"),
-}
+_WANTED = {"number": "a finite number", "category": f"a number or a text of 1 to {MAX_TEXT} characters"}
 
 
 def read_question(request: AnyRequest, serving: Serving) -> Question:
@@ -53,7 +40,7 @@ def read_question(request: AnyRequest, serving: Serving) -> Question:
     count = _row_count(request) if isinstance(request, BatchRequest) else 1
     inputs, errors = {}, dict[int, str]()
     for variable in serving.version.spec.inputs:
-        accepts, wanted = _KINDS[variable.kind]
+        accepts, wanted = ACCEPTS[variable.kind], _WANTED[variable.kind]
         inputs[variable.name] = column = given[variable.name]
         if not all(map(accepts, column)):
             inputs[variable.name] = [value if accepts(value) else 0 for value in column]
@@ -86,15 +73,12 @@ def read_question(request: AnyRequest, serving: Serving) -> Question:
 
 def lay_out(questions: Sequence[Question], serving: Serving) -> tuple[Points, dict[str, Band]]:
     """The questions' rows one after another."""
-    domain = serving.version.model.domain
     count = sum(question.count for question in questions)
 
     def column(name: str) -> list[Any]:
         return [value for question in questions for value in question.inputs[name]]
 
-    numbers = np.array([column(name) for name in domain.number_names], float).reshape(-1, count).T
-    labels = [serving.version.spell(name, column(name)) for name in domain.category_names]
-    points = Points(domain.number_names, numbers, domain.category_names, np.array(labels, str).reshape(-1, count).T)
+    points = serving.version.columns_as_points(column, count)
     bands = {
         name: Band(*(np.array([bound for q in questions for bound in q.limits[name][side]]) for side in (0, 1)))
         for name in serving.limits
@@ -108,7 +92,7 @@ def request_digest(request: AnyRequest) -> bytes:
     def canonical(value: Any) -> Any:
         if isinstance(value, list):
             return [canonical(item) for item in value]
-        return label_key(value) if _is_label(value) else _shown(value)
+        return label_key(value) if ACCEPTS["category"](value) else _shown(value)
 
     meaning = {
         "inputs": {name: canonical(value) for name, value in request.inputs.items()},

@@ -5,18 +5,20 @@ from typing import Any
 
 from jointwise.core.arrays import Ints
 from jointwise.core.model import JointCheck
+from jointwise.core.points import Points
 from jointwise.core.trust.domain import STATUSES, DomainCheck
 from jointwise.core.trust.verdict import ACTIONS, VERDICTS
 from jointwise.services.catalogue import Serving
+from jointwise.services.plan_calls import plan_call
 
 # Nested fields. Every list has one item for each row, and anything else holds for all rows.
 Columns = dict[str, Any]
 
 
-def reply_columns(check: JointCheck, serving: Serving) -> Columns:
+def reply_columns(check: JointCheck, points: Points, serving: Serving) -> Columns:
     model, outputs = serving.version.model, {}
     for variable in serving.version.spec.outputs:
-        output, trained = check.outputs[variable.name], model.outputs[variable.name]
+        output, trained = check.outputs[variable.name], [zone.outputs[variable.name] for zone in model.zones]
         outputs[variable.name] = fields = {
             "value": output.estimate.value.tolist(),
             "lower": output.lower.tolist(),
@@ -24,23 +26,27 @@ def reply_columns(check: JointCheck, serving: Serving) -> Columns:
             "unit": variable.unit,
             "p_ok": output.p_ok.tolist(),
             "uncertainty": output.estimate.uncertainty.tolist(),
-            "uncertainty_threshold": trained.uncertainty_threshold,
-            "scatter": trained.scatter,
+            "uncertainty_threshold": output.uncertainty_threshold.tolist(),
+            "scatter": output.scatter.tolist(),
             "action": _words(ACTIONS, output.action),
             "verdict": _words(VERDICTS, output.verdict),
             "limits": {"min": output.band.low.tolist(), "max": output.band.high.tolist()},
         }
         if output.estimate.membership is not None:
             fields["membership"] = output.estimate.membership.tolist()
-        if trained.domain:
+        if any(each.domain for each in trained):
             fields["domain"] = _domain(output.domain)
-    failure = None
-    if model.failure and check.p_failure is not None:
-        failure = {"probability": check.p_failure.tolist(), "threshold": model.failure.threshold}
+    failure, actions = None, _words(ACTIONS, check.action)
+    if any(zone.failure for zone in model.zones):
+        known = {"probability": check.p_failure, "threshold": check.failure_threshold}
+        failure = {name: [None] * len(points) if own is None else own.tolist() for name, own in known.items()}
     return {
         "verdict": _words(VERDICTS, check.verdict),
         "p_ok": check.p_ok.tolist(),
-        "action": _words(ACTIONS, check.action),
+        "action": actions,
+        "plan": [
+            plan_call(serving.process.name, model.domain, points, row, action) for row, action in enumerate(actions)
+        ],
         "domain": _domain(check.domain),
         "failure": failure,
         "outputs": outputs,

@@ -1,34 +1,43 @@
 """Gathering datasets into the runs that a model learns from or is scored on."""
 
-from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 import sqlalchemy as sa
 
+from jointwise.contract.datasets import Source
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.process import ProcessSpec
-from jointwise.core.arrays import Ints, Labels, Mask
+from jointwise.core.arrays import Labels
 from jointwise.core.points import Points
-from jointwise.core.runs import Runs
+from jointwise.core.runs import Runs, repeated_rows
 from jointwise.files.headers import unit_key
 from jointwise.files.variables import Rows, commonest_spellings
 from jointwise.services.datasets import read_rows
 from jointwise.store.datasets import StoredDataset
 
+Speller = Callable[[str, Sequence[str]], list[str]]
+
 
 @dataclass(frozen=True)
 class Gathered:
-    """The usable rows, each with where it came from."""
+    """The usable rows, and the source of each."""
 
     runs: Runs
-    datasets: Ints
-    row_numbers: Ints
     sources: Labels
     warnings: list[str]
 
+    @property
+    def by_source(self) -> dict[Source, Runs]:
+        return {source: self.runs.take(self.sources == source) for source in get_args(Source) if source in self.sources}
 
-def gather(connection: sa.Connection, stored: list[StoredDataset], spec: ProcessSpec) -> Gathered:
+
+def gather(
+    connection: sa.Connection, stored: list[StoredDataset], spec: ProcessSpec, spell: Speller | None = None
+) -> Gathered:
+    """`spell` writes a category's labels as an existing model does."""
     tables = [read_rows(connection, dataset, spec) for dataset in stored]
     _require_one_unit_each(tables)
     sizes = [dataset.summary.rows for dataset in stored]
@@ -36,6 +45,8 @@ def gather(connection: sa.Connection, stored: list[StoredDataset], spec: Process
     statuses = np.concatenate([rows.statuses for rows in tables])
     columns = {name: np.concatenate([rows.numbers[name] for rows in tables]) for name in tables[0].numbers}
     labels = {name: _one_spelling([rows.labels[name] for rows in tables]) for name in tables[0].labels}
+    if spell:
+        labels = {name: np.array(spell(name, column.tolist())) for name, column in labels.items()}
     usable = np.flatnonzero(statuses != "unusable")
     if not len(usable):
         reason = next(iter(tables[0].notes.values())).reason
@@ -46,19 +57,16 @@ def gather(connection: sa.Connection, stored: list[StoredDataset], spec: Process
         groups = np.unique(keys, axis=0, return_inverse=True)[1]
     points = Points.from_columns({variable.name: (columns | labels)[variable.name] for variable in spec.inputs})
     outputs = {output.name: columns[output.name] for output in spec.outputs}
-    runs = Runs(points, outputs, statuses == "failed", groups, spec.in_time)
-    kept = usable[~_repeats(runs.take(usable), origins[usable])]
+    row_numbers = np.concatenate([rows.row_numbers for rows in tables])
+    runs = Runs(points, outputs, statuses == "failed", groups, spec.in_time, np.column_stack([origins, row_numbers]))
+    kept = usable[~repeated_rows(runs.take(usable), origins[usable])]
 
     warnings = []
     if unusable := len(statuses) - len(usable):
         warnings.append(f"{unusable} rows lack an input or every output, and were left out.")
     if repeats := len(usable) - len(kept):
         warnings.append(f"{repeats} rows repeat rows of an earlier dataset, and count once.")
-    sources = np.repeat([dataset.summary.source for dataset in stored], sizes)[kept]
-    if len(kinds := np.unique(sources)) > 1:
-        warnings.append(f"Rows from {' and '.join(kinds)} were pooled. Any bias between them widens the intervals.")
-    row_numbers = np.concatenate([rows.row_numbers for rows in tables])
-    return Gathered(runs.take(kept), origins[kept], row_numbers[kept], sources, warnings)
+    return Gathered(runs.take(kept), np.repeat([dataset.summary.source for dataset in stored], sizes)[kept], warnings)
 
 
 def _require_one_unit_each(tables: list[Rows]) -> None:
@@ -75,20 +83,3 @@ def _one_spelling(pieces: list[Labels]) -> Labels:
     labels = np.concatenate(pieces).tolist()
     spellings = commonest_spellings(labels)
     return np.array([spellings[label] for label in labels])
-
-
-def _repeats(runs: Runs, origins: Ints) -> Mask:
-    """Rows that an earlier dataset holds too, as when a grown table is uploaded again."""
-    repeated = np.zeros(len(runs), dtype=bool)
-    if origins[0] == origins[-1]:
-        return repeated
-    table = np.column_stack([runs.points.setting_ids(), runs.failed, *runs.outputs.values()]) + 0.0
-    earlier: Counter[bytes] = Counter()
-    for origin in np.unique(origins):
-        own: Counter[bytes] = Counter()
-        for row in np.flatnonzero(origins == origin):
-            content = table[row].tobytes()
-            own[content] += 1
-            repeated[row] = own[content] <= earlier[content]
-        earlier |= own
-    return repeated

@@ -1,6 +1,7 @@
 """Asking for a model, and the job that trains and publishes it."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import sqlalchemy as sa
@@ -9,18 +10,16 @@ from pydantic import BaseModel
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.process import ProcessSpec
 from jointwise.contract.training import Job, TrainingRequest
-from jointwise.core.parts import Part
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.requirements import require_enough
 from jointwise.services.datasets import require_datasets
+from jointwise.services.enqueueing import TRAINING, Enqueue, start_job
+from jointwise.services.publishing import Candidate, publish
 from jointwise.services.runs import gather
-from jointwise.store import blobs, datasets, jobs, parts, processes, versions
+from jointwise.store import datasets, jobs, processes
 from jointwise.store.database import Database
 from jointwise.store.datasets import StoredDataset
 from jointwise.store.processes import StoredProcess
-
-KIND = "training"
-Enqueue = Callable[[sa.Connection, int], None]
 
 
 class _Order(BaseModel):
@@ -44,8 +43,7 @@ def request_training(database: Database, enqueue: Enqueue, name: str, request: T
             parent=process.live_version,
             promotions_seen=len(processes.promotion_history(connection, process_id)),
         )
-        job_id = jobs.add(connection, process_id, KIND, order.model_dump(mode="json"), key)
-        enqueue(connection, job_id)
+        job_id = start_job(connection, enqueue, process_id, TRAINING, order.model_dump(mode="json"), key)
         return jobs.get(connection, job_id)
 
 
@@ -54,7 +52,7 @@ def require_trainable(database: Database, name: str, request: TrainingRequest) -
     with database.reading() as connection:
         process_id, spec = processes.get(connection, name)
         runs = gather(connection, _chosen_datasets(connection, process_id, name, request), spec).runs
-    require_enough(runs, runs.independent_groups(), _recipe(request, spec))
+    require_enough(runs, recipe_for(request, spec))
 
 
 def _chosen_datasets(
@@ -69,81 +67,30 @@ def _chosen_datasets(
     raise InvalidInput(f"Process '{name}' has no dataset to train on. Upload one first.")
 
 
-def _recipe(request: TrainingRequest, spec: ProcessSpec) -> Recipe:
+def recipe_for(request: TrainingRequest, spec: ProcessSpec) -> Recipe:
     filters = {output.name: (output.valid.min, output.valid.max) for output in spec.outputs if output.valid}
     return Recipe(request.method, request.options, request.seed, filters, spec.confidence, spec.sufficiency)
 
 
 def run_training(database: Database, job: Job, report: Callable[[float], None]) -> None:
     # Only a worker needs scikit-learn, which would cost every API process a second and 60 MB.
-    from jointwise.core.training.joint import train
+    from jointwise.core.adaptation.adapt import train_on_sources
 
     with database.reading() as connection:
         order = _Order.model_validate(jobs.request_of(connection, job.id))
         process_id, spec = processes.get(connection, job.process, order.revision)
-        gathered = gather(connection, require_datasets(connection, process_id, job.process, order.datasets), spec)
-    request = order.request
-    model, findings, groups, residuals = train(gathered.runs, _recipe(request, spec), report)
-
-    findings.warnings += gathered.warnings
-    for output in spec.outputs:
-        findings.outputs[output.name].unit = output.unit
-    training_rows = {
-        "dataset": gathered.datasets,
-        "row": gathered.row_numbers,
-        "source": gathered.sources,
-        "group": groups,
-        "failed": gathered.runs.failed,
-        "residuals": np.column_stack(list(residuals.values())),
-    }
-    children = {
-        "model": model.to_part(),
-        "rows": Part("training_rows", 1, {"outputs": list(residuals)}, training_rows),
-    }
-    manifest, contents = parts.flatten(Part("version", 1, children=children))
-    blobs.save(database, contents)
-    card = findings.model_dump(mode="json") | {
-        "method": request.method,
-        "options": request.options.model_dump(mode="json", exclude_defaults=True),
-        "seed": request.seed,
-        "synthetic": spec.synthetic,
-    }
-    with database.writing() as connection:
-        processes.lock(connection, job.process)
-        # Cancelled meanwhile, or finished by another delivery of the same job.
-        if not jobs.mark_running(connection, job.id, 1.0):
-            return
-        version = versions.add(
-            connection,
-            process_id,
-            revision=order.revision,
-            parent=order.parent,
-            job_id=job.id,
-            datasets=order.datasets,
-            card=card,
-            manifest=manifest,
-            key_name=job.key,
-        )
-        reason = _reason_to_promote(connection, processes.get(connection, job.process), job, order)
-        if reason:
-            processes.make_live(connection, process_id, version, reason, job.key, job.id)
-        outputs = findings.outputs
-        warnings = findings.warnings + [f"{name}: {text}" for name in outputs for text in outputs[name].warnings]
-        if request.promote and not reason:
-            warnings.append("Not promoted: the live version was changed after this job was asked for.")
-        result = {
-            "version": version,
-            "live": bool(reason),
-            "sufficient": all(output.sufficient for output in outputs.values()),
-            "warnings": warnings,
-            "outputs": {
-                name: outputs[name].model_dump(include={"method", "sufficient", "warnings"}) for name in outputs
-            },
-        }
-        jobs.end(connection, job.id, "succeeded", result=result)
+        stored = require_datasets(connection, process_id, job.process, order.datasets)
+        gathered = gather(connection, stored, spec)
+    recipe, runs = recipe_for(order.request, spec), gathered.runs
+    knowledge, warnings = train_on_sources(gathered.by_source, recipe, report)
+    assert runs.origins is not None
+    observed = np.isin(runs.origins[:, 0], [each.summary.id for each in stored if each.summary.from_observations])
+    knowledge = knowledge.settling(runs.take(observed & (gathered.sources != "production")))
+    candidate = Candidate(knowledge, spec, recipe, order.parent, order.datasets, gathered.warnings + warnings)
+    publish(database, job, candidate, order.request.promote, partial(_reason_to_promote, job, order))
 
 
-def _reason_to_promote(connection: sa.Connection, owner: StoredProcess, job: Job, order: _Order) -> str | None:
+def _reason_to_promote(job: Job, order: _Order, connection: sa.Connection, owner: StoredProcess) -> str | None:
     if owner.process.live_version is None:
         return "The first version."
     since = processes.promotion_history(connection, owner.id)[order.promotions_seen :]

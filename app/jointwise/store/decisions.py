@@ -2,8 +2,9 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -13,7 +14,7 @@ from jointwise.contract.errors import Conflict, NotFound
 from jointwise.contract.prediction import DecisionRecord, DecisionSearch
 from jointwise.store import blobs
 from jointwise.store.database import Database, insert_if_new
-from jointwise.store.tables import DECISION_COUNTS, decision_parts, decisions, processes
+from jointwise.store.tables import DECISION_COUNTS, DOUBTED, decision_parts, decisions, processes
 
 # The row holds the request and the reply as JSON, or the digests of blobs that do.
 _INLINE, _IN_BLOBS = 1, 2
@@ -161,3 +162,34 @@ def matching_rows(connection: sa.Connection, decision_id: UUID, search: Decision
     query = sa.select(decision_parts.c.row).where(decision_parts.c.decision_id == decision_id.bytes, *naming)
     rows = sorted(connection.scalars(query))
     return None if rows == [EVERY_ROW] else rows
+
+
+def joints_of(connection: sa.Connection, process_id: int, reference: str) -> list[str | None]:
+    """Two at most of the different joints asked about on a part."""
+    query = sa.select(decision_parts.c.joint).distinct().join_from(decision_parts, decisions)
+    return list(
+        connection.scalars(
+            query.where(decision_parts.c.reference == reference, decisions.c.process_id == process_id).limit(2)
+        )
+    )
+
+
+def newest_doubted(connection: sa.Connection, process_id: int, limit: int) -> Iterator[StoredDecision]:
+    """Those with an action other than `reuse`."""
+    query = _NAMED.where(decisions.c.process_id == process_id, sa.text(DOUBTED)).order_by(decisions.c.id.desc())
+    with connection.execute(query.limit(limit)) as rows:
+        yield from map(_stored, rows)
+
+
+def recently_outside(
+    connection: sa.Connection, process_id: int, version: int, since: datetime | None, limit: int
+) -> tuple[int, int]:
+    """Among the latest decisions: how many joints that version answered after `since`, and how many were outside."""
+    columns = (decisions.c[name] for name in ("version", "created_at", "joints", "outside"))
+    latest = (
+        sa.select(*columns).where(decisions.c.process_id == process_id).order_by(decisions.c.id.desc()).limit(limit)
+    )
+    rows = [
+        row for row in connection.execute(latest) if row.version == version and (not since or row.created_at > since)
+    ]
+    return sum(row.joints for row in rows), sum(row.outside for row in rows)

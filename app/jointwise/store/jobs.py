@@ -48,6 +48,20 @@ def open_ids(connection: sa.Connection) -> list[int]:
     return list(connection.scalars(sa.select(jobs.c.id).where(_OPEN)))
 
 
+def any_open(connection: sa.Connection, process_id: int, kind: str) -> bool:
+    return (
+        connection.scalar(sa.select(jobs.c.id).where(_OPEN, jobs.c.process_id == process_id, jobs.c.kind == kind))
+        is not None
+    )
+
+
+def join_queued(connection: sa.Connection, process_id: int, kind: str) -> int | None:
+    """A job of this kind that has not begun. It is locked, so it cannot begin before this transaction ends."""
+    query = sa.select(jobs.c.id).where(jobs.c.status == "queued", jobs.c.process_id == process_id, jobs.c.kind == kind)
+    job_id: int | None = connection.scalar(query.with_for_update())
+    return job_id
+
+
 def _update_if_open(connection: sa.Connection, job_id: int, **values: Any) -> bool:
     return connection.execute(jobs.update().where(jobs.c.id == job_id, _OPEN).values(**values)).rowcount == 1
 

@@ -113,3 +113,9 @@ def promotion_history(connection: sa.Connection, process_id: int) -> list[Promot
         )
         for row in rows
     ]
+
+
+def live_versions(connection: sa.Connection) -> list[tuple[int, int]]:
+    """Each process's id and live version, where it has one."""
+    query = sa.select(processes.c.id, processes.c.live_version).where(processes.c.live_version.is_not(None))
+    return [(row.id, row.live_version) for row in connection.execute(query)]

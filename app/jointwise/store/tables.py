@@ -92,6 +92,7 @@ datasets = sa.Table(
     _required("counts", sa.JSON),
     _required("warnings", sa.JSON),
     _required("archived", sa.Boolean),
+    _required("from_observations", sa.Boolean),
     sa.Column("replaces", sa.Integer, sa.ForeignKey("datasets.id")),
     *_authorship(),
     sa.Index(None, "process_id"),
@@ -148,6 +149,14 @@ DECISION_COUNTS = (
     *("inside", "edge", "outside"),
 )
 
+DOUBTED = "simulate_point + collect_data > 0"
+
+
+def _where(condition: str) -> dict[str, Any]:
+    """Makes an index partial."""
+    return {"sqlite_where": sa.text(condition), "postgresql_where": sa.text(condition)}
+
+
 # Append-only, and by far the largest table: index little and never rewrite it.
 decisions = sa.Table(
     "decisions",
@@ -171,9 +180,9 @@ decisions = sa.Table(
         "key_name",
         "request_id",
         unique=True,
-        sqlite_where=sa.text("request_id IS NOT NULL"),
-        postgresql_where=sa.text("request_id IS NOT NULL"),
+        **_where("request_id IS NOT NULL"),
     ),
+    sa.Index("ix_decisions_doubted", "process_id", "id", **_where(DOUBTED)),
 )
 
 decision_parts = sa.Table(
@@ -185,4 +194,63 @@ decision_parts = sa.Table(
     sa.Column("joint", sa.Text),
     sa.Index(None, "reference", "decision_id"),
     sqlite_with_rowid=False,
+)
+
+# `inputs` and `action` repeat the decision's, so that learning need not open a large batch for one joint.
+observations = sa.Table(
+    "observations",
+    metadata,
+    _id(),
+    _process(),
+    _required("decision_id", sa.LargeBinary, sa.ForeignKey("decisions.id")),
+    sa.Column("row", sa.Integer),
+    _required("inputs", sa.JSON),
+    _required("action", sa.Text),
+    _required("source", sa.Text),
+    _required("outputs", sa.JSON),
+    _required("failed", sa.Boolean),
+    *_authorship(),
+    sa.Index(None, "decision_id", "row"),
+    sa.Index(None, "process_id", "source", "id"),
+)
+
+
+def _observation() -> sa.Column[int]:
+    return sa.Column("observation_id", sa.Integer, sa.ForeignKey("observations.id"), primary_key=True)
+
+
+withdrawals = sa.Table("withdrawals", metadata, _observation(), _required("reason", sa.Text), *_authorship())
+
+frozen_observations = sa.Table(
+    "frozen_observations",
+    metadata,
+    _observation(),
+    sa.Column("dataset_id", sa.Integer, sa.ForeignKey("datasets.id"), primary_key=True),
+)
+
+alerts = sa.Table(
+    "alerts",
+    metadata,
+    _id(),
+    _process(),
+    _required("version", sa.Integer),
+    _required("kind", sa.Text),
+    sa.Column("output", sa.Text),
+    _required("detail", sa.Text),
+    sa.Column("onset", sa.Integer),
+    sa.Column("job_id", sa.Integer, sa.ForeignKey("jobs.id")),
+    sa.Column("created_at", UtcTime, nullable=False, default=now),
+    sa.Column("closed_at", UtcTime),
+    sa.Column("closed_because", sa.Text),
+    sa.Index("uq_alerts_open", "process_id", unique=True, **_where("closed_at IS NULL")),
+)
+
+# The drift watch's sums, and a baseline for each setting. It can be deleted: the watch then starts again.
+watch_states = sa.Table(
+    "watch_states",
+    metadata,
+    _process(),
+    _required("key", sa.Text),
+    _required("state", sa.JSON),
+    sa.PrimaryKeyConstraint("process_id", "key"),
 )

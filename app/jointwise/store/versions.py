@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from jointwise.contract.errors import NotFound
-from jointwise.contract.training import ModelCard
+from jointwise.contract.training import Ancestor, ModelCard
 from jointwise.store.parts import Manifest
 from jointwise.store.processes import StoredProcess
 from jointwise.store.tables import versions
@@ -55,3 +55,10 @@ def add(connection: sa.Connection, process_id: int, **values: Any) -> int:
     number: int = (latest or 0) + 1
     connection.execute(versions.insert().values(process_id=process_id, number=number, **values))
     return number
+
+
+def descent(connection: sa.Connection, process_id: int) -> list[Ancestor]:
+    """Every version, oldest first."""
+    query = sa.select(versions.c.number.label("version"), versions.c.parent, versions.c.datasets, versions.c.revision)
+    rows = connection.execute(query.where(versions.c.process_id == process_id).order_by(versions.c.number))
+    return [Ancestor.model_validate(row._asdict()) for row in rows]

@@ -1,6 +1,6 @@
 """ANFIS (Jang, 1993): first-order Sugeno rules on a grid of bells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from jointwise.core.surrogates.rules import rule
 _MOST_WEIGHTS = 1100
 _SHAPING_ROWS = 3000
 _STEPS = 60
+_TUNING_PENALTY = 0.3
 # The prior's deviation of a centre (in deviations of its input), of log a and of log b.
 _FREEDOM = 0.5
 
@@ -59,6 +60,12 @@ class Anfis(Surrogate):
             bells, penalty = _shape(bells, x[rows], residuals[rows], fitting)
         local = Ridge.fit(local_features(x, bells.shares(x[:, :inputs])), residuals, penalty)
         return cls(scaling, bells, LocalPlanes(plane, local))
+
+    def tuned(self, sample: Sample, fitting: Fitting) -> Self:
+        """The consequents refitted from where they are. The bells stay."""
+        x, target = self.scaling.apply(sample.points, sample.values)
+        shares = self.bells.shares(x[:, : len(self.scaling.inputs.number_names)])
+        return replace(self, planes=self.planes.corrected(x, shares, target, _TUNING_PENALTY))
 
     def predict(self, points: Points) -> Estimate:
         x = self.scaling.inputs.apply(points)

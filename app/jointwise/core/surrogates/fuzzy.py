@@ -1,7 +1,7 @@
 """The local fuzzy pattern model: planes blended by the normalised membership of fuzzy classes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from jointwise.core.folds import splits
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import Scaling
-from jointwise.core.surrogates.fuzzy_classes import PatternClasses, add_class
+from jointwise.core.surrogates.fuzzy_classes import MIN_CLASS_ROWS, PatternClasses, add_class
 from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate
 from jointwise.core.surrogates.ridge import LocalPlanes, Ridge, local_features, ridge_weights, with_intercept
 from jointwise.core.surrogates.rules import class_rules
@@ -54,6 +54,16 @@ class Fuzzy(Surrogate):
         else:
             local = Ridge.fit(local_features(x, _shares(classes.membership(x))), residuals, _PENALTY)
         return cls(scaling, classes, LocalPlanes(plane, local))
+
+    def tuned(self, sample: Sample, fitting: Fitting) -> Self:
+        """The planes refitted from where they are, with a further class for the rows that no class represents."""
+        x, target = self.scaling.apply(sample.points, sample.values)
+        classes = self.classes
+        strangers = x[classes.membership(x).max(axis=1) < classes.b]
+        if len(strangers) >= MIN_CLASS_ROWS:
+            classes = classes.with_class_of(strangers, fitting.options)
+        planes = self.planes.corrected(x, _shares(classes.membership(x)), target, _PENALTY)
+        return replace(self, classes=classes, planes=planes)
 
     def predict(self, points: Points) -> Estimate:
         x = self.scaling.inputs.apply(points)

@@ -1,6 +1,6 @@
 """Fuzzy pattern classes: Aizerman's potential functions, and how rows are divided among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,6 +35,13 @@ class PatternClasses:
         if not options.asymmetric:
             left = right = np.maximum(left, right)
         return cls(centres, np.maximum(left, MIN_EXTENT), np.maximum(right, MIN_EXTENT), options.b, options.d)
+
+    def with_class_of(self, x: Floats, options: FuzzyOptions) -> Self:
+        new = self.of_rows(x, np.zeros(len(x), dtype=np.intp), options)
+        centres, left, right = (
+            np.vstack([getattr(self, key), getattr(new, key)]) for key in ("centres", "left", "right")
+        )
+        return replace(self, centres=centres, left=left, right=right)
 
     def __len__(self) -> int:
         return len(self.centres)

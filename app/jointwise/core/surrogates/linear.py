@@ -1,6 +1,6 @@
 """One plane through all rows: the baseline that the other methods must beat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from jointwise.core.parts import Part
@@ -23,6 +23,11 @@ class Linear(Surrogate):
     def fit(cls, sample: Sample, fitting: Fitting) -> Self:
         scaling, x, target = Scaling.fit(sample.points, sample.values)
         return cls(scaling, Ridge.fit_plane(x, target))
+
+    def tuned(self, sample: Sample, fitting: Fitting) -> Self:
+        """Refitted to new rows, drawn towards the present plane."""
+        x, target = self.scaling.apply(sample.points, sample.values)
+        return replace(self, plane=self.plane.plus(Ridge.fit_plane(x, target - with_intercept(x) @ self.plane.weights)))
 
     def predict(self, points: Points) -> Estimate:
         features = with_intercept(self.scaling.inputs.apply(points))

@@ -1,6 +1,6 @@
 """A fully connected GELU network with dropout, trained by Adam in float32."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ _TANH_LINEAR = (2 / np.pi) ** 0.5
 _TANH_CUBIC = 0.044715 * _TANH_LINEAR
 # In deviations of the output. Larger errors pull no harder, so a half-failed simulation bends the fit less.
 HUBER_WIDTH = 0.5
-_PEAK_RATE = 2e-3
 _WARM_UP = 0.05
 _MASK_POOL = 1 << 18
 
@@ -78,24 +77,30 @@ def _layers_in(flat: Floats, sizes: Sequence[int]) -> list[Layer]:
     return layers
 
 
-def train(
+def initial_layers(sizes: Sequence[int], random: np.random.Generator) -> list[Layer]:
+    """Glorot's uniform weights."""
+    return [
+        Layer(random.uniform(-1, 1, shape) * (6 / sum(shape)) ** 0.5, np.zeros(shape[1])) for shape in pairwise(sizes)
+    ]
+
+
+def descend(
+    start: Sequence[Layer],
     x: Floats,
     target: Floats,
-    hidden: Sequence[int],
     dropout: float,
     steps: int,
-    batch: int,
-    seed: int,
+    peak_rate: float,
+    random: np.random.Generator,
     pulse: Callable[[], None],
-) -> list[Layer]:
-    random = np.random.default_rng(seed)
-    x, target = x.astype(np.float32), target.astype(np.float32)
-    sizes = [x.shape[1], *hidden, 1]
-    size = sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(sizes))
-    parameters, gradient, first, second, scratch = np.zeros((5, size), dtype=np.float32)
+) -> Iterator[list[Layer]]:
+    """The layers after each step. They are the same arrays every time, so copy what is to be kept."""
+    x, target, batch = x.astype(np.float32), target.astype(np.float32), batch_size(len(x))
+    sizes = [x.shape[1], *(len(bias) for _, bias in start)]
+    hidden = sizes[1:-1]
+    parameters = np.concatenate([array.ravel() for layer in start for array in layer], dtype=np.float32)
+    gradient, first, second, scratch = np.zeros((4, len(parameters)), dtype=np.float32)
     layers, gradients = _layers_in(parameters, sizes), _layers_in(gradient, sizes)
-    for weights, _ in layers:
-        weights[:] = random.uniform(-1, 1, weights.shape) * (6 / sum(weights.shape)) ** 0.5
     # Windows into one long mask are as good as fresh masks, which would cost a fifth of a step.
     pool = dropout_mask((_MASK_POOL + batch * max(hidden),), dropout, random)
     starts = random.integers(_MASK_POOL, size=(steps, len(hidden)))
@@ -111,8 +116,16 @@ def train(
         ]
         backpropagate(layers, x[rows], target[rows], masks, gradients)
         done = (step + 0.5) / steps
-        rate = _PEAK_RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+        rate = peak_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         _adam_step(parameters, gradient, first, second, scratch, step + 1, rate)
+        yield layers
+
+
+def batch_size(rows: int) -> int:
+    return min(rows, max(32, min(rows // 32, 256)))
+
+
+def copied(layers: Sequence[Layer]) -> list[Layer]:
     return [Layer(weights.copy(), bias.copy()) for weights, bias in layers]
 
 

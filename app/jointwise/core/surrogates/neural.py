@@ -1,20 +1,26 @@
 """The MC-dropout metamodel: one network for each output, whose spread under dropout is its uncertainty."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 from math import ceil
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from jointwise.core.arrays import Floats
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import Scaling
 from jointwise.core.surrogates.dropout import DropoutNetwork
-from jointwise.core.surrogates.network import Layer, train
+from jointwise.core.surrogates.network import Layer, batch_size, copied, descend, initial_layers
 from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate
 
 _EPOCHS = 150
 _STEP_RANGE = (600, 6000)
+_RATE, _TUNING_RATE = 2e-3, 5e-4
+_TUNING_STEPS, _NUDGE_STEPS = 600, 40
+_CHECK_EVERY, _PATIENCE = 10, 10
 
 
 @dataclass(frozen=True)
@@ -33,13 +39,38 @@ class Neural(Surrogate):
     def fit(cls, sample: Sample, fitting: Fitting) -> Self:
         options = fitting.options
         scaling, x, target = Scaling.fit(sample.points, sample.values)
-        batch = min(len(x), int(np.clip(len(x) // 32, 32, 256)))
-        steps = ceil((options.epochs or _EPOCHS) * len(x) / batch)
+        steps = ceil((options.epochs or _EPOCHS) * len(x) / batch_size(len(x)))
         if options.epochs is None:
             steps = int(np.clip(steps, *_STEP_RANGE))
-        layers = train(x, target, options.hidden, options.dropout, steps, batch, fitting.seed, fitting.pulse)
+        random = np.random.default_rng(fitting.seed)
+        start = initial_layers([x.shape[1], *options.hidden, 1], random)
+        *_, layers = descend(start, x, target, options.dropout, steps, _RATE, random, fitting.pulse)
         passes = options.passes if options.uncertainty == "sampled" else None
-        return cls(scaling, DropoutNetwork(layers, options.dropout), passes, fitting.seed)
+        return cls(scaling, DropoutNetwork(copied(layers), options.dropout), passes, fitting.seed)
+
+    def tuned(self, sample: Sample, fitting: Fitting) -> Self:
+        """All layers trained further on 60% of the rows, stopping when the other 40% gain no more."""
+        x, target = self.scaling.apply(sample.points, sample.values)
+        held = sample.folds(5, fitting.seed) % 2 == 1
+        if not held.any():
+            return self.nudged(sample, fitting)
+        best, least, patience = self.network, np.inf, _PATIENCE
+        for layers in islice(self._further(x[~held], target[~held], _TUNING_STEPS, fitting), 0, None, _CHECK_EVERY):
+            network = DropoutNetwork(copied(layers), self.network.rate)
+            if (error := np.mean((network.closed_form(x[held])[0] - target[held]) ** 2)) < least:
+                best, least, patience = network, error, _PATIENCE
+            elif not (patience := patience - 1):
+                break
+        return replace(self, network=best)
+
+    def nudged(self, sample: Sample, fitting: Fitting) -> Self:
+        """A few steps on all of the rows."""
+        *_, layers = self._further(*self.scaling.apply(sample.points, sample.values), _NUDGE_STEPS, fitting)
+        return replace(self, network=DropoutNetwork(copied(layers), self.network.rate))
+
+    def _further(self, x: Floats, target: Floats, steps: int, fitting: Fitting) -> Iterator[list[Layer]]:
+        random = np.random.default_rng(fitting.seed)
+        return descend(self.network.layers, x, target, self.network.rate, steps, _TUNING_RATE, random, fitting.pulse)
 
     def predict(self, points: Points) -> Estimate:
         x = self.scaling.inputs.apply(points)

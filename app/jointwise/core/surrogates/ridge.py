@@ -59,6 +59,9 @@ class Ridge:
             penalty = _PENALTIES[left_out_error.argmin()]
         return cls.fit(with_intercept(x), target, np.r_[0.0, np.full(width, penalty)])
 
+    def plus(self, correction: "Ridge") -> "Ridge":
+        return Ridge(self.weights + correction.weights, correction.root)
+
     def predict(self, features: Floats) -> tuple[Floats, Floats]:
         """The mean and its variance."""
         spread = features @ self.root
@@ -95,6 +98,15 @@ class LocalPlanes:
         mean, variance = self.plane.predict(with_intercept(x))
         correction, local_variance = self.local.predict(local_features(x, shares))
         return mean + correction, variance + local_variance
+
+    def corrected(self, x: Floats, shares: Floats, target: Floats, penalty: float) -> "LocalPlanes":
+        """Refitted to new rows, drawn towards the present planes. Planes beyond the present ones start as the global."""
+        features = local_features(x, shares)
+        present = np.pad(self.local.weights, (0, features.shape[1] - len(self.local.weights)))
+        errors = target - with_intercept(x) @ self.plane.weights - features @ present
+        plane = Ridge.fit_plane(x, errors)
+        local = Ridge.fit(features, errors - with_intercept(x) @ plane.weights, penalty)
+        return LocalPlanes(self.plane.plus(plane), Ridge(present + local.weights, local.root))
 
     def to_part(self) -> Part:
         return Part("local_planes", 1, children={"plane": self.plane.to_part(), "local": self.local.to_part()})

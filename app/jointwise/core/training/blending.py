@@ -23,6 +23,7 @@ class Choice(NamedTuple):
     members: list[Trial]
     weights: Floats
     held_out: Estimate
+    blended: bool = True
 
 
 def choose(trials: list[Trial], design: Design) -> Choice:

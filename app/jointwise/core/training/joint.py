@@ -1,79 +1,88 @@
-"""Training a whole model: every output, the domain and the failure model, with its card."""
+"""Training one zone of a model: every output, the domain and the failure model, with its card."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from jointwise.contract.training import Findings
-from jointwise.core.arrays import Floats, Ints, Mask, deviation
+from jointwise.core.arrays import Mask, deviation
+from jointwise.core.knowledge import Zone
 from jointwise.core.model import JointModel
 from jointwise.core.runs import Runs
-from jointwise.core.surrogates.protocol import Fitting, Sample
+from jointwise.core.surrogates.protocol import Fitting
+from jointwise.core.training.contest import Contest
 from jointwise.core.training.failure import fit_failure_model
-from jointwise.core.training.output import planned_work, train_output
+from jointwise.core.training.output import train_output
 from jointwise.core.training.progress import Progress
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.requirements import require_enough
 from jointwise.core.training.validation import Design
 from jointwise.core.trust.domain import Domain
+from jointwise.core.trust.level_gaps import LevelGaps
 
 _FAILURE_COST = 1.0
+Report = Callable[[float], None]
 
 
-class Trained(NamedTuple):
-    """`residuals` are held-out truth minus prediction for each run, NaN where it was not fitted."""
-
-    model: JointModel
-    findings: Findings
-    groups: Ints
-    residuals: dict[str, Floats]
-
-
-def train(runs: Runs, recipe: Recipe, report: Callable[[float], None] = lambda fraction: None) -> Trained:
+def train(runs: Runs, recipe: Recipe, report: Report = lambda fraction: None) -> Zone:
     """`report` is called often with the fraction done, and may raise to cancel."""
-    groups = runs.independent_groups()
-    require_enough(runs, groups, recipe)
-    fitting = Fitting(recipe.options, recipe.seed)
-    measured = {name: ~np.isnan(values) for name, values in runs.outputs.items()}
+    require_enough(runs, recipe)
+    return train_zone(runs, dict.fromkeys(runs.outputs, Contest.of_method(recipe.method)), recipe, report)
+
+
+def train_zone(
+    runs: Runs,
+    contests: Mapping[str, Contest],
+    recipe: Recipe,
+    report: Report,
+    superseded: Runs | None = None,
+    elsewhere: Runs | None = None,
+) -> Zone:
+    """Of the outputs in `contests`. `superseded` runs add to the domain; they and those `elsewhere` teach failure."""
+    measured = {name: ~np.isnan(runs.outputs[name]) for name in contests}
     designs = {
-        name: Design.of(
-            Sample(runs.points, runs.outputs[name], groups, runs.in_time).take(rows), runs.failed[rows], fitting
-        )
+        name: Design.of(runs.sample(name).take(rows), runs.failed[rows], Fitting(recipe.options, recipe.seed))
         for name, rows in measured.items()
     }
-    work = sum(planned_work(design, recipe) for design in designs.values())
-    progress = Progress(work + _FAILURE_COST * bool(runs.failed.any()), report)
-    domain = Domain.fit(runs.points, progress.pulse)
+    around = superseded.then(runs) if superseded else runs
+    lessons = elsewhere.then(around) if elsewhere else around
+    work = sum(contests[name].planned_work(design) for name, design in designs.items())
+    progress = Progress(work + _FAILURE_COST, report)
+    domain = Domain.fit(around.points, progress.pulse)
     failure = failure_card = None
-    if runs.failed.any():
-        failure, failure_card = fit_failure_model(
-            runs.points, runs.failed, groups, replace(fitting, pulse=progress.pulse)
-        )
-        progress.advance(_FAILURE_COST)
+    if lessons.failed.any():
+        fitting = Fitting(recipe.options, recipe.seed, progress.pulse)
+        failure, failure_card = fit_failure_model(lessons.points, lessons.failed, lessons.independent_groups(), fitting)
+    progress.advance(_FAILURE_COST)
     grouping = "replicates of one setting" + ("" if runs.groups is None else " and rows equal in the group_by columns")
     outputs, cards, residuals = {}, {}, {}
     for name, design in designs.items():
         residuals[name] = np.full(len(runs), np.nan)
-        output, cards[name], residuals[name][measured[name]] = train_output(design, recipe, grouping, progress)
-        known = _known_rows(runs, ~np.isnan(residuals[name]))
-        own_domain = None if known.all() else Domain.fit(runs.points.take(known), progress.pulse)
-        outputs[name] = replace(output, valid=recipe.filters.get(name, (None, None)), domain=own_domain)
+        trained = train_output(design, contests[name], recipe, grouping, progress)
+        output, cards[name], residuals[name][measured[name]] = trained
+        fitted = np.append(superseded.usable(name) if superseded else [], ~np.isnan(residuals[name])).astype(bool)
+        known = _known_rows(around, fitted)
+        outputs[name] = replace(
+            output,
+            valid=recipe.filters.get(name, (None, None)),
+            level_gaps=LevelGaps.fit(around.points.take(fitted), output.predictor),
+            domain=None if known.all() else Domain.fit(around.points.take(known), progress.pulse),
+        )
     findings = Findings(
         rows=len(runs),
         confidence=recipe.confidence,
         inputs=domain.describe(),
         failure=failure_card,
         warnings=[
-            f"{name} is {runs.points.numbers[0, index]:g} in every row, so any other value will be outside."
-            for index, name in enumerate(runs.points.number_names)
-            if not deviation(runs.points.numbers[:, index])
+            f"{name} is {around.points.numbers[0, index]:g} in every row, so any other value will be outside."
+            for index, name in enumerate(around.points.number_names)
+            if not deviation(around.points.numbers[:, index])
         ],
         outputs=cards,
     )
-    return Trained(JointModel(domain, outputs, failure), findings, groups, residuals)
+    return Zone(JointModel(domain, outputs, failure), findings, runs, residuals, superseded=superseded)
 
 
 def _known_rows(runs: Runs, fitted: Mask) -> Mask:

@@ -8,19 +8,17 @@ from jointwise.contract.training import Candidate, OutputCard
 from jointwise.core.arrays import Floats, deviation, evenly_spaced
 from jointwise.core.metrics import judge, rmse, score
 from jointwise.core.model import OutputModel
-from jointwise.core.surrogates.anfis import Anfis
+from jointwise.core.scatter import replicate_scatter
 from jointwise.core.surrogates.blend import Blend
-from jointwise.core.surrogates.linear import Linear
-from jointwise.core.surrogates.protocol import Estimate, Fitting, Predictor, Sample
-from jointwise.core.training.blending import Choice, choose
+from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample
+from jointwise.core.training.blending import Choice
+from jointwise.core.training.contest import Contest
 from jointwise.core.training.progress import Progress
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.validation import Design, Trial, cross_validate, settle_treatment
 from jointwise.core.trust.calibration import Calibration, groups_needed, held_out_coverage
-from jointwise.core.trust.level_gaps import LevelGaps
 
 _THRESHOLD_SAMPLE = 1000
-_LEAST_REPLICATES = 10
 
 
 class TrainedOutput(NamedTuple):
@@ -31,20 +29,19 @@ class TrainedOutput(NamedTuple):
     residuals: Floats
 
 
-def planned_work(design: Design, recipe: Recipe) -> float:
-    costs = [method.cost for method in recipe.methods]
-    return (design.fits + 1) * sum(costs) + (len(design.treatments) - 1) * design.fits * costs[0]
-
-
-def train_output(design: Design, recipe: Recipe, grouping: str, progress: Progress) -> TrainedOutput:
+def train_output(design: Design, contest: Contest, recipe: Recipe, grouping: str, progress: Progress) -> TrainedOutput:
     """`grouping` says in words which rows share a group."""
     fitting = Fitting(recipe.options, recipe.seed, progress.pulse)
-    choice, tried = _try_methods(design, recipe, fitting, progress)
+    first, *others = contest.learners
+    tried = [cross_validate(first, treatment, design, fitting, progress) for treatment in design.treatments]
+    settled = settle_treatment(tried)
+    further = [cross_validate(learner, settled.treatment, design, fitting, progress) for learner in others]
+    choice = contest.decide([settled, *further], design)
     guide = choice.members[0]
     fitted = design.sample.take(guide.used)
-    members: dict[str, Predictor] = {trial.method.kind: trial.method.fit(fitted, fitting) for trial in choice.members}
-    predictor = Blend(members, choice.weights) if recipe.method == "auto" else members[guide.method.kind]
-    progress.advance(sum(method.cost for method in recipe.methods))
+    members = {trial.method.kind: trial.method.fit(fitted, fitting) for trial in choice.members}
+    predictor = Blend(members, choice.weights) if choice.blended else members[guide.method.kind]
+    progress.advance(sum(learner.cost for learner in contest.learners))
 
     repeats, fold_count = len(design.folds), len(np.unique(design.folds))
     truth, groups = np.tile(fitted.values, repeats), np.tile(fitted.groups, repeats)
@@ -80,25 +77,13 @@ def train_output(design: Design, recipe: Recipe, grouping: str, progress: Progre
         uncertainty_threshold=threshold,
         scatter=scatter,
         scatter_basis=scatter_basis,
-        candidates=[_candidate(trial, choice) for trial in tried],
+        candidates=[_candidate(trial, choice) for trial in tried + further],
         rules=details.pop("rules", None),
         details=details,
     )
-    model = OutputModel(predictor, calibration, threshold, scatter, LevelGaps.fit(fitted.points, predictor))
+    model = OutputModel(predictor, calibration, threshold, scatter)
     residuals = design.sample.values - choice.held_out.value[: len(guide.used)]
     return TrainedOutput(model, card, np.where(guide.used, residuals, np.nan))
-
-
-def _try_methods(design: Design, recipe: Recipe, fitting: Fitting, progress: Progress) -> tuple[Choice, list[Trial]]:
-    first, *others = recipe.methods
-    tried = [cross_validate(first, treatment, design, fitting, progress) for treatment in design.treatments]
-    settled = settle_treatment(tried)
-    further = [cross_validate(method, settled.treatment, design, fitting, progress) for method in others]
-    choice = choose([settled, *further], design) if further else Choice([settled], np.ones(1), settled.held_out)
-    if first is Anfis:
-        # Its paper judges it against a linear model, which takes no time worth reporting.
-        further.append(cross_validate(Linear, settled.treatment, design, fitting, Progress(1, lambda _: None)))
-    return choice, tried + further
 
 
 def _candidate(trial: Trial, choice: Choice) -> Candidate:
@@ -115,10 +100,7 @@ def _candidate(trial: Trial, choice: Choice) -> Candidate:
 
 def _scatter(fitted: Sample, truth: Floats, held_out: Estimate, uncertainty_is_calibrated: bool) -> tuple[float, str]:
     """The deviation of repeated measurements at one setting, and what it was taken from."""
-    settings = fitted.points.setting_ids()
-    freedom = len(settings) - (settings.max() + 1)
-    if freedom >= _LEAST_REPLICATES:
-        means = np.bincount(settings, fitted.values) / np.bincount(settings)
-        return float(np.sqrt(np.sum((fitted.values - means[settings]) ** 2) / freedom)), "replicates"
+    if (scatter := replicate_scatter(fitted)) is not None:
+        return scatter, "replicates"
     explained = rmse(held_out.uncertainty) ** 2 if uncertainty_is_calibrated else 0.0
     return float(np.sqrt(max(rmse(held_out.value - truth) ** 2 - explained, 0))), "residuals"

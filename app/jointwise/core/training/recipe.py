@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from jointwise.contract.training import TrainingOptions
-from jointwise.core.surrogates import BLEND_MEMBERS, METHODS
-from jointwise.core.surrogates.protocol import Surrogate
 
 
 @dataclass(frozen=True)
@@ -18,7 +16,3 @@ class Recipe:
     filters: Mapping[str, tuple[float | None, float | None]] = field(default_factory=dict)
     confidence: float = 0.9
     sufficiency: float = 0.95
-
-    @property
-    def methods(self) -> list[type[Surrogate]]:
-        return BLEND_MEMBERS if self.method == "auto" else [METHODS[self.method]]

@@ -1,5 +1,6 @@
 """Cross-validating one output's method, and settling whether failed runs' values help it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 from typing import Literal
@@ -8,13 +9,28 @@ import numpy as np
 
 from jointwise.core.arrays import Floats, Ints, Mask
 from jointwise.core.folds import splits
-from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate, predict_in_blocks
+from jointwise.core.metrics import measurably_worse
+from jointwise.core.surrogates.protocol import Estimate, Fitting, Predictor, Sample, Surrogate, predict_in_blocks
 from jointwise.core.training.progress import Progress
 
 Treatment = Literal["keep", "drop"] | None
 # With few groups one split is mostly luck, so splits are repeated until about this many were held out.
 _GROUPS_HELD_OUT = 75
 _MOST_REPEATS = 5
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A way to fit a sample. `Surrogate` explains the last two fields."""
+
+    kind: str
+    fit: Callable[[Sample, Fitting], Predictor]
+    cost: float
+    surer_of_own_rows: bool
+
+    @classmethod
+    def of(cls, method: type[Surrogate]) -> "Learner":
+        return cls(method.kind, method.fit, method.cost, method.surer_of_own_rows)
 
 
 @dataclass(frozen=True)
@@ -46,7 +62,7 @@ class Design:
 class Trial:
     """A method fitted to the `used` rows. `held_out` has every row's estimate, once for each repeat."""
 
-    method: type[Surrogate]
+    method: Learner
     treatment: Treatment
     used: Mask
     held_out: Estimate
@@ -60,7 +76,7 @@ class Trial:
 
 
 def cross_validate(
-    method: type[Surrogate], treatment: Treatment, design: Design, fitting: Fitting, progress: Progress
+    method: Learner, treatment: Treatment, design: Design, fitting: Fitting, progress: Progress
 ) -> Trial:
     sample, failed = design.sample, design.failed
     used = ~failed if treatment == "drop" else np.ones(len(failed), dtype=bool)
@@ -79,5 +95,4 @@ def cross_validate(
 def settle_treatment(trials: list[Trial]) -> Trial:
     """Real values teach where the filter's edge lies, so they go only if they measurably harm the passing runs."""
     keep, drop = trials[0], trials[-1]
-    harm = keep.squared_errors - drop.squared_errors
-    return drop if harm.mean() > harm.std() / np.sqrt(len(harm)) else keep
+    return drop if measurably_worse(keep.squared_errors, drop.squared_errors, margin=0, standard_errors=1) else keep

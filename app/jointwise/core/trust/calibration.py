@@ -118,6 +118,11 @@ class Calibration:
         return within
 
     @cached_property
+    def spread(self) -> float:
+        """The scores' standard deviation, winsorised at 1% on each side."""
+        return float(np.interp(np.linspace(0, 1, 1001).clip(0.01, 0.99), self.levels, self.scores).std())
+
+    @cached_property
     def _with_tails(self) -> tuple[Floats, Floats]:
         """Beyond the largest residual seen, the remaining probability decays exponentially."""
         reach = _TAIL_STEPS * max(self.scores[-1] / np.log(self.groups + 1), 1)

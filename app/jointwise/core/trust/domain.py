@@ -111,9 +111,18 @@ class Domain:
         more = f" and {len(seen) - _LABELS_LISTED} more" if len(seen) > _LABELS_LISTED else ""
         return f"{name} is '{label}'; training saw only {', '.join(seen[:_LABELS_LISTED])}{more}"
 
+    @cached_property
+    def extent(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest value of each number, over all regions."""
+        regions = self.regions.values()
+        return np.min([region.low for region in regions], axis=0), np.max([region.high for region in regions], axis=0)
+
+    @cached_property
+    def linked_names(self) -> set[str]:
+        return {name for names, _ in self.factors.linked() for name in names} if self.factors else set()
+
     def describe(self) -> dict[str, dict[str, Any]]:
-        low = np.min([region.low for region in self.regions.values()], axis=0).tolist()
-        high = np.max([region.high for region in self.regions.values()], axis=0).tolist()
+        low, high = (bound.tolist() for bound in self.extent)
         ranges = {name: {"min": low[i], "max": high[i]} for i, name in enumerate(self.number_names)}
         return {**{name: {"categories": seen} for name, seen in self.labels.items()}, **ranges}
 

@@ -75,6 +75,11 @@ class Factors:
         """(factors, levels, levels): the standardised distances between levels."""
         return np.sqrt((self._placed[:, None] - self._placed) ** 2 @ self.members).transpose(2, 0, 1)
 
+    def linked(self) -> list[tuple[list[str], list[list[float]]]]:
+        """The names and the levels of each factor that has several inputs."""
+        own = [self.factor == index for index in np.flatnonzero(np.bincount(self.factor) > 1)]
+        return [(np.array(self.names)[mine].tolist(), np.unique(self.levels[:, mine], axis=0).tolist()) for mine in own]
+
     def locate(self, points: Points) -> Position | None:
         """None where every row is at a level, as most requests are."""
         x = standardise(points.numbers_of(self.names), self.levels[0], self.scale)

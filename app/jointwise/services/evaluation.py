@@ -1,0 +1,59 @@
+"""Scoring a version on a dataset. Each of two models on the other's data is a cross-examination."""
+
+import numpy as np
+
+from jointwise.contract.datasets import rank
+from jointwise.contract.training import Evaluation, OutputEvaluation
+from jointwise.core.metrics import judge, score
+from jointwise.core.scatter import scatter_of
+from jointwise.core.trust.region import OUTSIDE
+from jointwise.services.catalogue import load_version
+from jointwise.services.datasets import require_datasets
+from jointwise.services.runs import gather
+from jointwise.store import processes, versions
+from jointwise.store.database import Database
+
+
+def evaluate(database: Database, name: str, number: int, dataset_id: int) -> Evaluation:
+    """On the dataset's rows that did not fail."""
+    with database.reading() as connection:
+        owner = processes.get(connection, name)
+        version, card = load_version(connection, owner, number), versions.card(connection, owner, number)
+        (stored,) = require_datasets(connection, owner.id, name, [dataset_id])
+        runs = gather(connection, [stored], version.reading_spec(owner.process), version.spell).runs
+    check = version.model.check(runs.points, {}, owner.process.confidence)
+    data_outranks = rank(stored.summary.source) > max(map(rank, card.sources))
+    outputs = {}
+    for output_name, output in check.outputs.items():
+        truth, rows = runs.outputs[output_name], runs.usable(output_name)
+        estimate = version.model.estimate(runs.points, output_name).take(rows)
+        covered = ((output.lower <= truth) & (truth <= output.upper))[rows & ~np.isnan(output.lower)]
+        metrics = score(truth[rows], estimate, float(covered.mean()) if len(covered) else None)
+        sufficient, warnings = judge(metrics, owner.process.sufficiency)
+        if unseen := (rows & output.domain.unseen).sum():
+            warnings.append(
+                f"{unseen} rows hold a category that this version never saw; it took them for average ones."
+            )
+        if dataset_id in version.datasets:
+            warnings.append("This version was trained on the dataset, so these figures flatter it. See its card.")
+        scatter = (
+            scatter_of(runs.sample(output_name).take(rows)) if data_outranks else card.outputs[output_name].scatter
+        )
+        agree = scatter is not None and np.abs(estimate.value - truth[rows]) <= 2 * scatter
+        outputs[output_name] = OutputEvaluation(
+            method=card.outputs[output_name].method,
+            unit=card.outputs[output_name].unit,
+            rows=rows.sum(),
+            sufficient=sufficient,
+            warnings=warnings,
+            metrics=metrics,
+            scatter=scatter,
+            agreement=None if scatter is None or not rows.any() else float(np.mean(agree)),
+        )
+    return Evaluation(
+        version=number,
+        dataset=dataset_id,
+        synthetic=version.spec.synthetic,
+        share_outside=float(np.mean(check.domain.status == OUTSIDE)),
+        outputs=outputs,
+    )

@@ -1,0 +1,164 @@
+"""Attaching true results to decisions, and withdrawing them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+import numpy as np
+import sqlalchemy as sa
+
+from jointwise.contract.adaptation import ObservationFileOptions, ObservationRequest, Observed, ObservedFile, Withdrawn
+from jointwise.contract.errors import InvalidInput
+from jointwise.contract.prediction import DecisionSearch
+from jointwise.contract.process import Input, ProcessSpec
+from jointwise.files import headers
+from jointwise.files.reader import read_file, read_json
+from jointwise.files.variables import interpret, require_columns
+from jointwise.services import drift
+from jointwise.services.asked_joints import AskedJoints
+from jointwise.services.catalogue import Catalogue
+from jointwise.services.enqueueing import ASSIMILATION, Enqueue, start_job
+from jointwise.store import datasets, decisions, jobs, observations, processes, versions
+from jointwise.store.database import Database
+
+MAX_FILE_ROWS = 10_000
+_ROWS_A_COMMIT = 50
+_REFERENCE, _JOINT = Input(name="reference", kind="category"), Input(name="joint", kind="category")
+
+
+class _Result(NamedTuple):
+    joints: AskedJoints
+    row: int | None
+    request: ObservationRequest
+
+
+def observe(
+    database: Database, catalogue: Catalogue, enqueue: Enqueue, decision_id: UUID, request: ObservationRequest, key: str
+) -> Observed:
+    with database.reading() as connection:
+        joints = AskedJoints(connection, decisions.get(connection, decision_id))
+        name = joints.record.process
+        known = dict.fromkeys(output.name for spec in processes.history(connection, name) for output in spec.outputs)
+    if strays := [output for output in request.outputs if output not in known]:
+        raise InvalidInput(f"outputs.{strays[0][:200]} is not an output of '{name}'. It has: {', '.join(known)}.")
+    result = _Result(joints, joints.checked_row(request.row), request)
+    (observation_id,), job = _record(database, catalogue, enqueue, name, [result], key)
+    with database.reading() as connection:
+        return Observed(**vars(observations.get(connection, observation_id).record), job=job)
+
+
+def observe_file(
+    database: Database,
+    catalogue: Catalogue,
+    enqueue: Enqueue,
+    name: str,
+    data: bytes,
+    is_file: bool,
+    options: ObservationFileOptions,
+    key: str,
+) -> ObservedFile:
+    """Every row is matched before any is stored."""
+    with database.reading() as connection:
+        process_id, process = processes.get(connection, name)
+        outputs = [output.model_copy(update={"valid": None}) for output in process.outputs]
+        spec = ProcessSpec.model_construct(inputs=[_REFERENCE], outputs=outputs, missing=process.missing)
+        table = read_file(data, spec, options, also_labels=[_JOINT]) if is_file else read_json(data)
+        if len(table) > MAX_FILE_ROWS:
+            raise InvalidInput(f"A file of observations may have {MAX_FILE_ROWS:,} rows at most. Split it.")
+        require_columns(table, spec)
+        rows, columns = interpret(table, spec), headers.match([c.header for c in table.columns], [_REFERENCE, _JOINT])
+        texts = {title: table.columns[index].as_texts() for title, index in columns.items()}
+        results, opened = [], dict[str, AskedJoints]()
+        for index, (number, status) in enumerate(zip(table.row_numbers.tolist(), rows.statuses, strict=True)):
+            values = {title: own[index] for title, own in rows.numbers.items() if not np.isnan(own[index])}
+            if not values and status != "failed":
+                continue
+            try:
+                joint = texts["joint"][index] if "joint" in texts else ""
+                joints, row = _match(connection, process_id, texts["reference"][index], joint, opened)
+            except InvalidInput as error:
+                raise InvalidInput(f"Row {number}: {error}") from error
+            request = ObservationRequest(outputs=values, failed=status == "failed", source=options.source)
+            results.append(_Result(joints, row, request))
+    if not results:
+        raise InvalidInput("No row has a value for any output.")
+    ids, job = _record(database, catalogue, enqueue, name, results, key)
+    return ObservedFile(ids=ids, job=job)
+
+
+def _match(
+    connection: sa.Connection, process_id: int, reference: str, joint: str, opened: dict[str, AskedJoints]
+) -> tuple[AskedJoints, int | None]:
+    """The latest decision about that joint. `opened` keeps the batches that were read."""
+    if not reference:
+        raise InvalidInput("it has no reference.")
+    named = f"reference '{reference}'" + (f" and joint '{joint}'" if joint else "")
+    search = DecisionSearch.model_construct(reference=reference, joint=joint or None, limit=0)
+    if not (found := decisions.newest(connection, process_id, search)):
+        raise InvalidInput(f"no decision has {named}.")
+    if not joint and len(decisions.joints_of(connection, process_id, reference)) > 1:
+        raise InvalidInput(f"{named} has several joints. Say which in a column `joint`.")
+    if (decision_id := found[0].record.decision_id) not in opened:
+        opened[decision_id] = AskedJoints(connection, found[0])
+    joints = opened[decision_id]
+    rows = decisions.matching_rows(connection, joints.id, search) or joints.rows
+    if len(rows) > 1:
+        raise InvalidInput(f"{named} matches {len(rows)} rows of decision {decision_id}. Observe them by row.")
+    return joints, joints.checked_row(rows[0])
+
+
+def _record(
+    database: Database, catalogue: Catalogue, enqueue: Enqueue, name: str, results: Sequence[_Result], key: str
+) -> tuple[list[int], int | None]:
+    """In short commits, so that predictions are not held up. Sending the same again adds nothing twice."""
+    ids, job = [], None
+    for start in range(0, len(results), _ROWS_A_COMMIT):
+        chunk = results[start : start + _ROWS_A_COMMIT]
+        with database.reading() as connection:
+            catalogue.refresh(connection)
+            live = catalogue.serving(connection, name, None)
+        watched = [
+            (joints.inputs(row), request.outputs) for joints, row, request in chunk if request.source == "production"
+        ]
+        residuals = iter(drift.residuals(live, watched))
+        with database.writing() as connection:
+            processes.lock(connection, name)
+            watch = drift.Watch(connection, live)
+            for result in chunk:
+                observation_id, is_new = _add(connection, live.process_id, result, key)
+                ids.append(observation_id)
+                if result.request.source == "production":
+                    residual = next(residuals)
+                    if is_new:
+                        watch.add(observation_id, residual)
+                elif is_new and result.joints.action(result.row) == "simulate_point":
+                    job = jobs.join_queued(connection, live.process_id, ASSIMILATION) or start_job(
+                        connection, enqueue, live.process_id, ASSIMILATION, {}, key
+                    )
+            if watched:
+                job = watch.finish(enqueue, key) or job
+    return ids, job
+
+
+def _add(connection: sa.Connection, process_id: int, result: _Result, key: str) -> tuple[int, bool]:
+    joints, row, request = result
+    said = request.model_dump(include={"source", "outputs", "failed"})
+    for earlier in observations.standing_at(connection, joints.id, row):
+        if earlier.model_dump(include=set(said)) == said:
+            return earlier.id, False
+    asked = {"decision_id": joints.id.bytes, "row": row, "inputs": joints.inputs(row), "action": joints.action(row)}
+    return observations.add(connection, process_id=process_id, key_name=key, **asked, **said), True
+
+
+def withdraw(database: Database, observation_id: int, reason: str, key: str) -> Withdrawn:
+    """The datasets that hold it are archived, so that no later model learns from it unasked."""
+    with database.writing() as connection:
+        process_id = observations.get(connection, observation_id).process_id
+        observations.withdraw(connection, observation_id, reason, key)
+        holding = observations.datasets_holding(connection, observation_id)
+        for dataset_id in holding:
+            datasets.set_archived(connection, dataset_id, True)
+        learned = [
+            step.version for step in versions.descent(connection, process_id) if set(holding) & set(step.datasets)
+        ]
+        return Withdrawn(**vars(observations.get(connection, observation_id).record), learned_by=learned)
