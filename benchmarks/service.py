@@ -83,7 +83,8 @@ class Service:
     def adapt(self, process: str, rows: Sequence[dict[str, Any]], source: str = "simulation", **request: Any) -> Any:
         dataset = self.upload(process, rows, source=source)["id"]
         job = self.call("POST", f"/processes/{process}/adaptations", {"datasets": [dataset], **request}, 202)
-        assert (job := self.finished(job["id"]))["status"] == "succeeded", job
+        job = self.finished(job["id"])
+        assert job["status"] == "succeeded", job
         return job["result"]
 
     def observe(self, decision: dict[str, Any], outputs: dict[str, float], expect: int = 201, **options: Any) -> Any:

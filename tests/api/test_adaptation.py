@@ -209,7 +209,7 @@ def test_training_on_both_sources_predicts_the_experiment_and_each_model_can_be_
     assert service.call("GET", f"/processes/{name}/models/3")["sources"] == ["experiment"]
     for version, dataset in [(1, tested), (2, simulated)]:
         outputs = service.call("POST", f"/processes/{name}/models/{version}/evaluate", {"dataset": dataset})["outputs"]
-        assert outputs["interlock"]["agreement"] == 0 < 0.8 < outputs["force"]["agreement"]
+        assert outputs["interlock"]["agreement"] == 0 < 0.7 < outputs["force"]["agreement"]
         assert outputs["force"]["scatter"] == pytest.approx(0.3, rel=0.35)
 
 

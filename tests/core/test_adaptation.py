@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jointwise.contract.errors import InvalidInput
 from jointwise.core.adaptation.adapt import adapt, train_on_sources
 from jointwise.core.adaptation.zone_changes import Task
 from jointwise.core.knowledge import Knowledge
@@ -151,8 +150,9 @@ def test_a_joint_seen_to_be_bad_or_to_fail_is_no_longer_ok():
 
 
 def test_a_new_material_needs_a_few_rows_and_an_unmeasured_output_stays_outside():
-    with pytest.raises(InvalidInput, match="needs 5 rows"):
-        adapt(parent(), runs(3, 1, "alu"), Task(Recipe("gp")))
+    too_few = adapt(parent(), runs(3, 1, "alu"), Task(Recipe("gp")))
+    assert too_few.unusable
+    assert "needs 5 rows" in too_few.warnings[0]
     old, new = runs(60, 0), runs(30, 1, "alu")
     both = Knowledge([train(replace(old, outputs=old.outputs | {"z": old.outputs["y"]}), Recipe("linear"))])
     child = adapt(
@@ -160,6 +160,11 @@ def test_a_new_material_needs_a_few_rows_and_an_unmeasured_output_stays_outside(
     )
     verdicts = [child.knowledge.model.check(new.points, {name: Band.of(30, -9)}).verdict for name in "yz"]
     assert (OK in verdicts[0], OK in verdicts[1]) == (True, False)
+
+
+def test_experiments_too_few_for_an_interval_do_not_take_over_by_themselves():
+    adapted = adapt(parent(), runs(6, 1, formula=lambda x: steel(x) + 0.2), Task(Recipe("gp"), source="experiment"))
+    assert adapted.outputs["y"].objections == ["too few rows for an interval, where its parent had one"]
 
 
 def test_a_fused_model_predicts_the_experiment():

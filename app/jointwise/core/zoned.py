@@ -7,12 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from jointwise.core.arrays import Ints
+from jointwise.core.arrays import Floats, Ints
 from jointwise.core.model import JointCheck, JointModel
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
+from jointwise.core.scaling import standardise
 from jointwise.core.surrogates.protocol import Estimate, predict_in_blocks
 from jointwise.core.trust.domain import Domain
+from jointwise.core.trust.region import OUTSIDE
 from jointwise.core.trust.settled import Settled
 from jointwise.core.trust.verdict import NOT_DECIDABLE, REUSE, SIMULATE_POINT, Band, most_demanding
 
@@ -39,9 +41,18 @@ class ZonedModel:
                 if len(holders) == 1:
                     chosen[rows] = holders[0]
                 elif holders:
-                    statuses = [self.zones[index].domain.check(points.take(rows)).status for index in holders]
-                    chosen[rows] = np.array(holders)[np.argmin(statuses, axis=0)]
+                    misfits = [self._misfit(self.zones[index].domain, labels, points.take(rows)) for index in holders]
+                    chosen[rows] = np.array(holders)[np.argmin(misfits, axis=0)]
         return chosen
+
+    @staticmethod
+    def _misfit(domain: Domain, labels: tuple[str, ...], points: Points) -> Floats:
+        """The status, and for a row outside also how far it lies beyond the zone's ranges."""
+        status, region = domain.check(points).status, domain.regions[labels]
+        size = np.maximum(np.maximum(np.abs(region.low), np.abs(region.high)), 1e-100)
+        values = points.numbers_of(domain.number_names)
+        beyond = standardise(values, region.low, size) - (np.clip(values, region.low, region.high) - region.low) / size
+        return status + (status == OUTSIDE) * np.abs(beyond).sum(axis=1)
 
     def _by_zone(self, points: Points) -> list[tuple[JointModel, Ints]]:
         chosen = self.route(points)

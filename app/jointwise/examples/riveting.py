@@ -59,6 +59,7 @@ def experimental_truth(x: Values) -> Values:
         "interlock": 0.8 * y["interlock"] - 0.03 * (x["die_depth"] - 1.0),
         "min_thickness": 1.1 * y["min_thickness"] + 0.08,
         "foot_diameter": y["foot_diameter"] - 0.15,
+        "head_position": y["head_position"] + 0.08,
         "force": 1.07 * y["force"],
     }
 
@@ -98,7 +99,7 @@ RIVETING = Example(
         }
     ),
     training=TrainingRequest(method="fuzzy", options=TrainingOptions(classes=10, filtered_values="keep")),
-    tables=lambda: {"simulation": simulate(1500, 1), "experiment": experiment(125, 2)},
+    tables=lambda: {"simulation": simulate(1500, 1), "experiment": experiment(40, 2)},
     good_joint={
         "top_strength": 450,
         "bottom_strength": 380,

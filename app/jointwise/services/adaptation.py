@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from jointwise.contract.adaptation import AdaptationRequest, Strategy
-from jointwise.contract.errors import Conflict
+from jointwise.contract.errors import Conflict, InvalidInput
 from jointwise.contract.training import Job, TrainingRequest
 from jointwise.core.knowledge import Knowledge
 from jointwise.services import datasets
@@ -130,6 +130,8 @@ def _adapt(database: Database, job: Job, order: _Order, report: Report) -> None:
         adapted = adapt(
             knowledge, gathered.by_source[source], Task(recipe, order.strategy, source, order.one_by_one), report
         )
+        if adapted.unusable:
+            raise InvalidInput(adapted.warnings[0])
         knowledge, passed = adapted.knowledge, passed and adapted.passed
         warnings += adapted.warnings
         warnings += [

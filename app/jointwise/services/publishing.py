@@ -64,7 +64,8 @@ def publish(
             connection,
             owner.id,
             revision=candidate.spec.revision,
-            parent=owner.process.live_version if reason else candidate.parent,
+            # A model trained anew descends from nothing, so it names the version that it succeeds.
+            parent=owner.process.live_version if reason and not candidate.adaptation else candidate.parent,
             job_id=job.id,
             datasets=candidate.datasets,
             card=card,
@@ -74,7 +75,7 @@ def publish(
         if reason:
             make_live(connection, owner.id, version, reason, job.key, job.id)
         elif wants_live:
-            warnings.append("Not promoted: the live version is no longer the one that this job set out from.")
+            warnings.append("Not promoted: the live version, or the data, has changed since this job set out.")
         result = candidate.adaptation | {
             "version": version,
             "live": bool(reason),

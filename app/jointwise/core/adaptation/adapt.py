@@ -32,6 +32,8 @@ class Adapted(NamedTuple):
     knowledge: Knowledge
     outputs: dict[str, OutputAdaptation]
     warnings: list[str]
+    # Every new row was left out; the first warning says why.
+    unusable: bool
 
     @property
     def passed(self) -> bool:
@@ -43,8 +45,7 @@ def adapt(parent: Knowledge, new: Runs, task: Task, report: Report = lambda frac
     fresh = np.flatnonzero(~repeated_rows(known.then(new), np.repeat([0, 1], [len(known), len(new)]))[len(known) :])
     pieces, warnings = _pieces(parent, new.take(fresh)) if len(fresh) else ([], [])
     pieces = [(index, fresh[rows]) for index, rows in pieces]
-    if warnings and not pieces:
-        raise InvalidInput(warnings[0])
+    unusable = bool(warnings) and not pieces
     if len(fresh) < len(new):
         warnings.append(f"The parent has learned from {len(new) - len(fresh)} of these rows already; they count once.")
     replaced, founded, changes = [[zone] for zone in parent.zones], [], []
@@ -68,7 +69,14 @@ def adapt(parent: Knowledge, new: Runs, task: Task, report: Report = lambda frac
     if task.source != "production":
         knowledge = knowledge.settling(new)
     outputs = {name: _compare(parent, name, new, changes, task.recipe.sufficiency) for name in new.outputs}
-    return Adapted(knowledge, outputs, warnings)
+    for name, output in outputs.items():
+        had, has = (
+            all(zone.model.outputs[name].calibration.supports(task.recipe.confidence) for zone in own)
+            for own in (parent.zones, [zone for successors in replaced for zone in successors])
+        )
+        if had and not has:
+            output.objections.append("too few rows for an interval, where its parent had one")
+    return Adapted(knowledge, outputs, warnings, unusable)
 
 
 def train_on_sources(runs: Mapping[Source, Runs], recipe: Recipe, report: Report) -> tuple[Knowledge, list[str]]:

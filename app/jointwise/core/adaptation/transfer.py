@@ -19,6 +19,7 @@ from jointwise.core.training.contest import Contest, first_alone
 from jointwise.core.training.validation import Design, Learner, Trial
 
 _OLD_ROWS = 350
+_SPENT_ON_CHOOSING = 2.0
 
 
 def transfer_contest(base: Base, output: str, runs: Runs, strategy: Strategy, threshold: float) -> Contest:
@@ -41,7 +42,9 @@ def transfer_contest(base: Base, output: str, runs: Runs, strategy: Strategy, th
         learners.append(Learner("joint_gp", partial(_joint_process, predictor, old), 0.3, True))
     if part := fine_tuning.tunable_part(predictor):
         learners.append(replace(classic["fine_tune"], fit=part.tuned))
-    return Contest([*learners, classic["reuse"], classic["recalibrate"]], _simplest_that_does_as_well)
+    return Contest(
+        [*learners, classic["reuse"], classic["recalibrate"]], _simplest_that_does_as_well, _SPENT_ON_CHOOSING
+    )
 
 
 def _joint_process(base: Predictor, old: Sample, new: Sample, fitting: Fitting) -> Predictor:
@@ -58,7 +61,8 @@ def _simplest_that_does_as_well(trials: list[Trial], design: Design) -> Choice:
     blend = choose(members, design)
     errors = blend.held_out.value.reshape(design.folds.shape) - design.sample.values
     blend_squares = np.square(errors[:, ~design.failed]).mean(axis=0)
+    best = min(blend_squares, recalibrated.squared_errors, key=np.mean)
     for simple in (unchanged, recalibrated):
-        if not measurably_worse(simple.squared_errors, blend_squares, margin=0.02, standard_errors=0):
+        if not measurably_worse(simple.squared_errors, best, margin=0.02, standard_errors=0):
             return first_alone([simple], design)
     return blend

@@ -18,6 +18,7 @@ from jointwise.core.surrogates.protocol import Fitting
 from jointwise.core.training.joint import Report, train, train_zone
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.requirements import MIN_ROWS, enough_for
+from jointwise.core.trust.calibration import groups_needed
 from jointwise.core.trust.region import OUTSIDE
 
 # Twice the median size of a standard normal error.
@@ -60,7 +61,9 @@ def change_zone(zone: Zone, new: Runs, task: Task, report: Report) -> Change:
         unscored = {name: np.full(len(new), np.nan) for name in new.outputs}
         return Change([zone], unscored, dict.fromkeys(new.outputs, "reuse"), {})
     crowded = not outranks and assimilation.corrections(zone) + settings > assimilation.MOST_CORRECTIONS
-    few = settings < MIN_ROWS or not any(enough_for(new, name) for name in new.outputs)
+    # A line that runs a handful of settings needs those put right, and has too few to calibrate a new model.
+    least = max(MIN_ROWS, groups_needed(task.recipe.confidence)) if task.source == "production" else MIN_ROWS
+    few = settings < least or not any(enough_for(new, name) for name in new.outputs)
     if not crowded and (few or (task.one_by_one and settings <= _MOST_SINGLE_SETTINGS)):
         return _assimilate(zone, new, task, report, outranks)
     as_the_paper = task.strategy == "classic" and zone.base is None

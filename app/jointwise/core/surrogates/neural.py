@@ -18,8 +18,8 @@ from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrog
 
 _EPOCHS = 150
 _STEP_RANGE = (600, 6000)
-_RATE, _TUNING_RATE = 2e-3, 5e-4
-_TUNING_STEPS, _NUDGE_STEPS = 600, 40
+_RATE, _TUNING_RATE, _NUDGE_RATE = 2e-3, 5e-4, 5e-5
+_TUNING_STEPS, _NUDGE_STEPS = 600, 100
 _CHECK_EVERY, _PATIENCE = 10, 10
 
 
@@ -55,7 +55,9 @@ class Neural(Surrogate):
         if not held.any():
             return self.nudged(sample, fitting)
         best, least, patience = self.network, np.inf, _PATIENCE
-        for layers in islice(self._further(x[~held], target[~held], _TUNING_STEPS, fitting), 0, None, _CHECK_EVERY):
+        for layers in islice(
+            self._further(x[~held], target[~held], _TUNING_STEPS, _TUNING_RATE, fitting), 0, None, _CHECK_EVERY
+        ):
             network = DropoutNetwork(copied(layers), self.network.rate)
             if (error := np.mean((network.closed_form(x[held])[0] - target[held]) ** 2)) < least:
                 best, least, patience = network, error, _PATIENCE
@@ -64,13 +66,15 @@ class Neural(Surrogate):
         return replace(self, network=best)
 
     def nudged(self, sample: Sample, fitting: Fitting) -> Self:
-        """A few steps on all of the rows."""
-        *_, layers = self._further(*self.scaling.apply(sample.points, sample.values), _NUDGE_STEPS, fitting)
+        """A few small steps on all of the rows."""
+        *_, layers = self._further(
+            *self.scaling.apply(sample.points, sample.values), _NUDGE_STEPS, _NUDGE_RATE, fitting
+        )
         return replace(self, network=DropoutNetwork(copied(layers), self.network.rate))
 
-    def _further(self, x: Floats, target: Floats, steps: int, fitting: Fitting) -> Iterator[list[Layer]]:
+    def _further(self, x: Floats, target: Floats, steps: int, rate: float, fitting: Fitting) -> Iterator[list[Layer]]:
         random = np.random.default_rng(fitting.seed)
-        return descend(self.network.layers, x, target, self.network.rate, steps, _TUNING_RATE, random, fitting.pulse)
+        return descend(self.network.layers, x, target, self.network.rate, steps, rate, random, fitting.pulse)
 
     def predict(self, points: Points) -> Estimate:
         x = self.scaling.inputs.apply(points)

@@ -20,6 +20,8 @@ class Contest:
 
     learners: list[Learner]
     decide: Callable[[list[Trial], Design], Choice] = first_alone
+    # In groups: how much the held-out errors flatter the winner, where `decide` picks it by those same errors.
+    spent: float = 0.0
 
     @classmethod
     def of_method(cls, method: str) -> "Contest":

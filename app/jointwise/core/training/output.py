@@ -55,7 +55,7 @@ def train_output(design: Design, contest: Contest, recipe: Recipe, grouping: str
         # Such an uncertainty falls with the root of the row count, and the folds' models had fewer rows.
         held_out = held_out._replace(uncertainty=held_out.uncertainty * (1 - 1 / fold_count) ** 0.5)
         threshold = max(threshold, float(np.quantile(held_out.uncertainty, 0.95)))
-    calibration = Calibration.fit(held_out, truth, groups)
+    calibration = Calibration.fit(held_out, truth, groups, contest.spent)
 
     metrics = score(truth, held_out, held_out_coverage(held_out, truth, groups, folds, recipe.confidence))
     sufficient, warnings = judge(metrics, recipe.sufficiency)

@@ -81,14 +81,15 @@ class Calibration:
     groups: int
 
     @classmethod
-    def fit(cls, held_out: Estimate, truth: Floats, groups: Ints) -> Self:
+    def fit(cls, held_out: Estimate, truth: Floats, groups: Ints, spent: float = 0.0) -> Self:
+        """`spent` groups' worth of evidence is discounted, or less where few groups would leave only the largest error."""
         residuals, weights = truth - held_out.value, group_weights(groups)
         scale = ResidualScale.fit(held_out, residuals, weights)
         scores = np.abs(residuals) / scale(held_out) if scale.size else np.zeros(len(truth))
         order = np.argsort(scores)
         count = round(weights.sum())
         # Counting a new group among the old is what makes the coverage hold for few groups.
-        within = np.cumsum(weights[order]) / (count + 1)
+        within = np.cumsum(weights[order]) / (count + 1 + min(spent, count / 20))
         knots = evenly_spaced(len(order), _KNOTS)
         scores, within = scores[order][knots], within[knots]
         return cls(scale, np.r_[-scores[::-1], scores], np.r_[1 - within[::-1], 1 + within] / 2, count)
