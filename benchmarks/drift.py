@@ -60,7 +60,8 @@ def measure(title: str, line: Line, repeats: bool) -> None:
     daily = OUTPUTS * np.mean([alerts_in_a_busy_day(line, repeats, busy) for _ in range(40)])
     soon, later = delays(usual), delays(busy)
     print(
-        f"{title}: {np.mean(soon <= 50):.0%} flagged within 50 (median {np.median(soon):.0f}), {false:.2f} false in 2,000; "
+        f"{title}: {np.mean(soon <= 50):.0%} flagged within 50 (median {np.median(soon):.0f}), "
+        f"{false:.2f} false in 2,000; "
         f"at 50 a second {daily:.2f} false a day for {OUTPUTS} such outputs, median delay {np.median(later):.0f}",
         flush=True,
     )

@@ -100,7 +100,7 @@ class LocalPlanes:
         return mean + correction, variance + local_variance
 
     def corrected(self, x: Floats, shares: Floats, target: Floats, penalty: float) -> "LocalPlanes":
-        """Refitted to new rows, drawn towards the present planes. Planes beyond the present ones start as the global."""
+        """Refitted to new rows, drawn towards the present planes. Further planes start as the global one."""
         features = local_features(x, shares)
         present = np.pad(self.local.weights, (0, features.shape[1] - len(self.local.weights)))
         errors = target - with_intercept(x) @ self.plane.weights - features @ present

@@ -82,7 +82,7 @@ class Calibration:
 
     @classmethod
     def fit(cls, held_out: Estimate, truth: Floats, groups: Ints, spent: float = 0.0) -> Self:
-        """`spent` groups' worth of evidence is discounted, or less where few groups would leave only the largest error."""
+        """`spent` groups' worth of evidence is discounted, and less where there are few groups."""
         residuals, weights = truth - held_out.value, group_weights(groups)
         scale = ResidualScale.fit(held_out, residuals, weights)
         scores = np.abs(residuals) / scale(held_out) if scale.size else np.zeros(len(truth))
