@@ -23,7 +23,9 @@ def one_blas_thread():
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
     """Shared by the tests that each keep to a process of their own."""
-    with Service(tmp_path_factory.mktemp("service")) as running:
+    # An empty PostgreSQL database, if one is named.
+    address = os.environ.get("JOINTWISE_TEST_DATABASE_URL", "")
+    with Service(tmp_path_factory.mktemp("service"), JOINTWISE_DATABASE_URL=address) as running:
         yield running
     assert "Traceback" not in running.log.read_text()
 
