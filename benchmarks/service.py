@@ -92,6 +92,9 @@ class Service:
             "POST", f"/decisions/{decision['decision_id']}/observations", {"outputs": outputs, **options}, expect
         )
 
+    def study(self, process: str, kind: str, expect: int = 200, **request: Any) -> Any:
+        return self.call("POST", f"/processes/{process}/studies/{kind}", request, expect)
+
     def predict(self, process: str, inputs: dict[str, Any], expect: int = 200, **options: Any) -> Any:
         return self.call("POST", f"/processes/{process}/predict", {"inputs": inputs, **options}, expect)
 

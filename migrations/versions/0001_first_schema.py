@@ -1,4 +1,4 @@
-"""Processes, datasets, versions, jobs, decisions, observations and alerts."""
+"""Processes, datasets, versions, jobs, decisions, observations, alerts and studies."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -131,6 +131,23 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["process_id"], ["processes.id"], name=op.f("fk_revisions_process_id")),
         sa.PrimaryKeyConstraint("process_id", "number", name=op.f("pk_revisions")),
     )
+    op.create_table(
+        "studies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("process_id", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("synthetic", sa.Boolean(), nullable=False),
+        sa.Column("request", sa.Text(), nullable=False),
+        sa.Column("findings", sa.Text(), nullable=False),
+        sa.Column("key_name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["process_id"], ["processes.id"], name=op.f("fk_studies_process_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
+    )
+    op.create_index(op.f("ix_studies_process_id_id"), "studies", ["process_id", "id"], unique=False)
     op.create_table(
         "watch_states",
         sa.Column("process_id", sa.Integer(), nullable=False),

@@ -1,11 +1,11 @@
-from typing import Annotated, Literal
+from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, Path, Query, Request, Response
 
 from jointwise.api.bodies import json_body
 from jointwise.api.openapi import takes
-from jointwise.api.parameters import Before, KeyName, Limit, ProcessName, Serial, Service
+from jointwise.api.parameters import AsTable, Before, KeyName, Limit, ProcessName, Serial, Service, table_reply
 from jointwise.api.uploads import takes_a_table, uploaded_table
 from jointwise.contract.adaptation import (
     AdaptationRequest,
@@ -44,15 +44,11 @@ async def plan_runs(
     service: Service,
     name: ProcessName,
     body: Annotated[PlanRequest, json_body(PlanRequest)],
-    request: Request,
-    format: Literal["json", "csv"] | None = None,
+    as_table: AsTable,
 ) -> Plan | Response:
     """The runs to simulate or test next. As CSV, it uploads as a dataset once the results are filled in."""
-    if format == "csv" or (format is None and request.headers.get("accept", "").startswith("text/csv")):
-        table = await service.pool.run_with_models(plans.plan_as_csv, name, body)
-        return Response(
-            table, media_type="text/csv", headers={"Content-Disposition": 'attachment; filename="plan.csv"'}
-        )
+    if as_table:
+        return table_reply(await service.pool.run_with_models(plans.plan_as_csv, name, body), "plan")
     return await service.pool.run_with_models(plans.plan, name, body)
 
 

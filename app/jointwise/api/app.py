@@ -7,7 +7,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from jointwise.api import adaptation, datasets, decisions, health, jobs, models, predictions, processes
+from jointwise.api import adaptation, datasets, decisions, health, jobs, models, predictions, processes, studies
 from jointwise.api.gate import DOCS_FILES, Gate
 from jointwise.api.openapi import complete_openapi
 from jointwise.api.parameters import Resources
@@ -30,7 +30,7 @@ def build_app(
         description=_DESCRIPTION,
         openapi_tags=[
             {"name": name}
-            for name in ("Processes", "Datasets", "Models", "Jobs", "Predictions", "Decisions", "Adaptation")
+            for name in ("Processes", "Datasets", "Models", "Jobs", "Predictions", "Decisions", "Adaptation", "Studies")
         ],
         lifespan=lifespan,
         redoc_url=None,
@@ -39,7 +39,7 @@ def build_app(
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     # Predictions first: routes are tried in order.
-    for module in (predictions, processes, datasets, models, jobs, decisions, adaptation):
+    for module in (predictions, processes, datasets, models, jobs, decisions, adaptation, studies):
         app.include_router(module.router, prefix="/api/v1")
     app.include_router(health.router)
     app.add_middleware(Gate, admin_key=admin_key)

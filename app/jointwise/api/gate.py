@@ -11,7 +11,12 @@ from jointwise.services.admin_key import ADMIN
 DOCS_FILES = "/docs/static"
 OPEN_PATHS = frozenset({"/", "/health/live", "/health/ready", "/docs", "/openapi.json"})
 _MEGABYTE = 1024**2
-_BODY_LIMITS = {"datasets": 200 * _MEGABYTE, "observations": 16 * _MEGABYTE, "predict-batch": 64 * _MEGABYTE}
+_BODY_LIMITS = {
+    "datasets": 200 * _MEGABYTE,
+    "observations": 16 * _MEGABYTE,
+    "search": 16 * _MEGABYTE,
+    "predict-batch": 64 * _MEGABYTE,
+}
 
 
 class Gate:

@@ -16,9 +16,13 @@ def takes_a_table(example_rows: object) -> dict[str, Any]:
     return takes(JsonRows, {"rows": example_rows}, **{"multipart/form-data": {"schema": _FILE}})
 
 
+def is_form(request: Request) -> bool:
+    return request.headers.get("content-type", "").lower().startswith("multipart/")
+
+
 async def uploaded_table(request: Request) -> tuple[bytes, str | None]:
     """The bytes, and the file's name or None for JSON."""
-    if not request.headers.get("content-type", "").lower().startswith("multipart/"):
+    if not is_form(request):
         return await request.body(), None
     async with request.form(max_files=1) as form:
         file = form.get("file")

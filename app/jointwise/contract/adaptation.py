@@ -35,6 +35,15 @@ class OutputAdaptation(BaseModel):
     objections: list[str] = Field(description="Why it fails the gate.")
 
 
+class ClassAdaptation(BaseModel):
+    applied: Literal["refit", "reuse"] = "refit"
+    rows: int
+    parent_cross_validated_log_loss: float
+    log_loss_before: float | None = Field(description="The parent's, on the new rows.")
+    log_loss_after: float | None = Field(description="The candidate's, each new row held out.")
+    objections: list[str]
+
+
 class Range(Request):
     min: Value
     max: Value
@@ -82,7 +91,7 @@ class BacklogEntry(BaseModel):
 
 
 class ObservationRequest(Request):
-    outputs: dict[str, Value] = Field({})
+    outputs: dict[str, Value | Text] = Field({})
     failed: StrictBool = Field(False, description="The run broke down.")
     source: Source = "simulation"
     row: Count | None = Field(None, ge=0, description="Which joint of a batch, from 0.")
@@ -113,7 +122,7 @@ class Observation(BaseModel):
     decision_id: str
     row: int | None
     source: Source
-    outputs: dict[str, float]
+    outputs: dict[str, float | str]
     failed: bool
     key: str
     created_at: datetime

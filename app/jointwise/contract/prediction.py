@@ -77,6 +77,17 @@ class OutputReply(BaseModel):
     domain: DomainReply | None = Field(None, description="Only for an output with a domain of its own.")
 
 
+class ClassReply(BaseModel):
+    value: str | None
+    probabilities: dict[str, float | None]
+    p_ok: float | None
+    uncertainty: float | None = Field(description="The probability that `value` is the wrong label.")
+    uncertainty_threshold: float
+    action: Action
+    verdict: Verdict
+    domain: DomainReply | None = None
+
+
 class FailureReply(BaseModel):
     probability: float | None
     threshold: float | None = Field(description="A joint likelier than this to fail is never `ok`.")
@@ -97,7 +108,7 @@ class PredictReply(_Answer):
     plan: PlanCall | None = Field(description="Unless the action is `reuse`.")
     domain: DomainReply
     failure: FailureReply | None
-    outputs: dict[str, OutputReply]
+    outputs: dict[str, OutputReply | ClassReply]
 
 
 class BatchDomainReply(BaseModel):
@@ -123,6 +134,17 @@ class BatchOutputReply(BaseModel):
     domain: BatchDomainReply | None = None
 
 
+class BatchClassReply(BaseModel):
+    value: list[str | None]
+    probabilities: dict[str, list[float | None]]
+    p_ok: list[float | None]
+    uncertainty: list[float | None]
+    uncertainty_threshold: list[float | None]
+    action: list[Action | None]
+    verdict: list[Verdict]
+    domain: BatchDomainReply | None = None
+
+
 class BatchFailureReply(BaseModel):
     probability: list[float | None]
     threshold: list[float | None]
@@ -135,7 +157,7 @@ class BatchReply(_Answer):
     plan: list[PlanCall | None]
     domain: BatchDomainReply
     failure: BatchFailureReply | None
-    outputs: dict[str, BatchOutputReply]
+    outputs: dict[str, BatchOutputReply | BatchClassReply]
     errors: list[str | None]
 
 

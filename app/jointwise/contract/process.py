@@ -6,9 +6,12 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
-from jointwise.contract.fields import Count, Number, Prose, Request, Text, text_key
+from jointwise.contract.fields import Count, Number, Prose, Request, Text, label_key, text_key
 
 FAILED_COLUMN = "failed"
+DEFECT_LABELS = ("defect", "ok")
+# In place of a lag: any number of classes may be derived from one column.
+DERIVED = -1
 NAME_PATTERN = r"^\w[\w .-]{0,99}$"
 
 
@@ -49,15 +52,73 @@ class Input(Variable):
     lag: Count = Field(0, ge=0, le=10_000, description="Takes the column's value this many rows earlier.")
 
     @property
+    def holds_numbers(self) -> bool:
+        return self.kind == "number"
+
+    @property
     def source(self) -> tuple[str, int]:
         return text_key(self.header), self.lag
 
 
+class ByCategory(Request):
+    by: Text = Field(description="A category input.")
+    values: dict[Text, Number] = Field(min_length=1)
+
+
 class Output(Variable):
-    kind: Literal["number"] = "number"
+    kind: Literal["number", "class"] = "number"
     limits: Bounds | None = Field(None, description="Acceptance limits.")
     valid: Bounds | None = Field(None, description="The technological filter: a run beyond it has failed.")
     empty_means: Number | None = Field(None, description="The value of an empty cell.")
+    ok: list[Text | Number] | None = Field(None, min_length=1, max_length=100, description="A class's good labels.")
+    defect_above: Number | ByCategory | None = Field(None, description="Derives a class from the column's numbers.")
+    defect_below: Number | ByCategory | None = None
+
+    @property
+    def threshold(self) -> float | ByCategory | None:
+        return self.defect_below if self.defect_above is None else self.defect_above
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.kind == "number" or self.threshold is not None
+
+    @property
+    def source(self) -> tuple[str, int]:
+        return text_key(self.header), 0 if self.threshold is None else DERIVED
+
+    @property
+    def acceptable(self) -> list[str] | None:
+        """The keys of a class's good labels."""
+        if self.threshold is not None:
+            return ["ok"]
+        return [label_key(label) for label in self.ok] if self.ok else None
+
+    def extends(self, earlier: "Output") -> bool:
+        """Whether it is the earlier one, with thresholds for further categories."""
+        ours, theirs = self.threshold, earlier.threshold
+        if not (isinstance(ours, ByCategory) and isinstance(theirs, ByCategory)):
+            return False
+        same_rule = (self.source, ours.by, self.defect_above is None) == (
+            earlier.source,
+            theirs.by,
+            earlier.defect_above is None,
+        )
+        return same_rule and theirs.values.items() <= ours.values.items()
+
+    @model_validator(mode="after")
+    def _has_the_fields_of_its_kind(self) -> Self:
+        of_classes = [name for name in ("ok", "defect_above", "defect_below") if getattr(self, name) is not None]
+        if self.kind == "number" and of_classes:
+            raise ValueError(f'`{of_classes[0]}` needs "kind": "class"')
+        if self.kind == "class" and (
+            self.limits or self.valid or (self.empty_means is not None and not self.holds_numbers)
+        ):
+            raise ValueError(
+                "a class output has `ok`, `defect_above` or `defect_below`, and no limits, valid or empty_means"
+            )
+        if len(of_classes) > 1 + (self.ok == ["ok"]):
+            raise ValueError("give only one of `ok`, `defect_above` and `defect_below`")
+        return self
 
 
 class ProcessSpec(Request):
@@ -87,8 +148,14 @@ class ProcessSpec(Request):
         for variable in self.variables:
             if names[text_key(variable.name)] > 1:
                 raise ValueError(f"two variables have the name '{variable.name}'; give each its own")
-            if sources[variable.source] > 1:
+            if sources[variable.source] > 1 and variable.source[1] != DERIVED:
                 raise ValueError(f"two variables read column '{variable.header}'; give one another column or a lag")
+        categories = [variable.name for variable in self.inputs if variable.kind == "category"]
+        for output in self.outputs:
+            if isinstance(output.threshold, ByCategory) and output.threshold.by not in categories:
+                raise ValueError(
+                    f"'{output.name}' has its threshold by '{output.threshold.by}', which is no category input"
+                )
         return self
 
     @property

@@ -1,7 +1,7 @@
 """Requests to train, evaluate and promote models, and the cards and jobs that answer them."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
@@ -10,6 +10,8 @@ from jointwise.contract.fields import Count, Id, Number, Prose, Request
 
 Method = Literal["auto", "linear", "fuzzy", "neural", "gp", "anfis"]
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+SingleClassifier = Literal["mlp", "tree", "forest", "bayes", "svm", "knn", "logistic"]
+SINGLE_CLASSIFIERS: tuple[SingleClassifier, ...] = get_args(SingleClassifier)
 MAX_FUZZY_CLASSES = 25
 GOOD_MEMBERSHIP = 0.5
 
@@ -38,7 +40,17 @@ class AnfisOptions(Request):
     bells: Count = Field(2, ge=2, le=7, description="Membership functions on each numeric input.")
 
 
-class TrainingOptions(FuzzyOptions, NeuralOptions, AnfisOptions):
+class ClassifierOptions(Request):
+    classifier: Literal["auto", SingleClassifier, "vote", "stack", "regress"] = Field(
+        "auto", description="`regress` models a derived class's number with `method`, and thresholds it."
+    )
+    members: tuple[SingleClassifier, ...] = Field(
+        ("mlp", "forest", "svm"), min_length=2, max_length=7, description="Of a vote or a stack."
+    )
+    meta: SingleClassifier = Field("logistic", description="What a stack combines its members with.")
+
+
+class TrainingOptions(FuzzyOptions, NeuralOptions, AnfisOptions, ClassifierOptions):
     folds: Count | None = Field(None, ge=2, le=20, description="When absent: 5, and fewer on a large table.")
     filtered_values: Literal["auto", "keep", "drop"] = Field(
         "auto", description="Whether the output values of failed runs take part in the regression."
@@ -122,6 +134,42 @@ class OutputCard(OutputScore):
     rules: list[dict[str, Any]] | None = None
 
 
+class ClassMetrics(BaseModel):
+    """F-score, precision, recall and AUC are means over the `scored_labels`: those that are not acceptable."""
+
+    f_score: float
+    precision: float
+    recall: float
+    auc: float | None
+    accuracy: float
+    log_loss: float
+    labels: list[str]
+    scored_labels: list[str]
+    confusion_matrix: list[list[int]] = Field(description="A row for each true label, a column for each predicted.")
+
+
+class ClassCandidate(BaseModel):
+    method: str
+    log_loss: float
+    f_score: float
+    weight: float
+
+
+class ClassScore(BaseModel):
+    method: str
+    rows: int
+    sufficient: bool = Field(description="Whether the AUC is above the process's `sufficiency`.")
+    warnings: list[str]
+    metrics: ClassMetrics | None
+
+
+class ClassCard(ClassScore):
+    metrics: ClassMetrics
+    folds: str
+    uncertainty_threshold: float
+    candidates: list[ClassCandidate]
+
+
 class FailureCard(BaseModel):
     failed_runs: int
     threshold: float = Field(description="A joint likelier than this to fail is never `ok`.")
@@ -130,18 +178,22 @@ class FailureCard(BaseModel):
     passing_let_through: float | None
 
 
-class Findings(BaseModel):
-    """The part of a card that training writes."""
-
+class _Overview(BaseModel):
     rows: int
     confidence: float
     inputs: dict[str, dict[str, Any]] = Field(description="The range or the categories trained on.")
     failure: FailureCard | None
     warnings: list[str]
+
+
+class Findings(_Overview):
+    """Of the numeric outputs, in one zone or in all."""
+
     outputs: dict[str, OutputCard]
 
 
-class ModelCard(Findings):
+class ModelCard(_Overview):
+    outputs: dict[str, OutputCard | ClassCard]
     process: str
     version: int
     parent: int | None = Field(description="The version that it was adapted from, or trained to succeed.")
@@ -177,7 +229,7 @@ class Evaluation(BaseModel):
     dataset: int
     synthetic: bool
     share_outside: float
-    outputs: dict[str, OutputEvaluation]
+    outputs: dict[str, OutputEvaluation | ClassScore]
 
 
 class Promotion(BaseModel):

@@ -69,16 +69,22 @@ class OutputModel:
     valid: tuple[float | None, float | None] = (None, None)
     domain: Domain | None = None
 
-    def check(self, points: Points, limits: Band, confidence: float, shared: DomainCheck) -> OutputCheck:
-        domain = self.domain.check(points) if self.domain else shared
-        outside = (domain.status == OUTSIDE) | (shared.status == OUTSIDE)
+    def estimate(self, points: Points) -> tuple[Estimate, Floats]:
+        """With the scale of its error."""
         estimate = predict_in_blocks(self.predictor, points)
-        for column in estimate:
-            if column is not None:
-                column[domain.unseen] = np.nan
-        value, scale = estimate.value, self.calibration.scale(estimate)
+        scale = self.calibration.scale(estimate)
         if self.level_gaps and (doubt := self.level_gaps.deviation(points)) is not None:
             scale = self.calibration.widened(scale, doubt)
+        return estimate, scale
+
+    def check(self, points: Points, limits: Band, confidence: float, shared: DomainCheck, explain: bool) -> OutputCheck:
+        domain = self.domain.check(points, explain) if self.domain else shared
+        outside = (domain.status == OUTSIDE) | (shared.status == OUTSIDE)
+        estimate, scale = self.estimate(points)
+        for column in (*estimate, scale):
+            if column is not None:
+                column[domain.unseen] = np.nan
+        value = estimate.value
         lower, upper = self.calibration.interval(value, scale, confidence)
         band = limits
         p_valid: Floats = np.ones(len(points))
@@ -126,16 +132,19 @@ class JointModel:
     outputs: dict[str, OutputModel]
     failure: FailureModel | None
 
-    def check(self, points: Points, limits: Mapping[str, Band], confidence: float = 0.9) -> JointCheck:
+    def check(
+        self, points: Points, limits: Mapping[str, Band], confidence: float = 0.9, explain: bool = True
+    ) -> JointCheck:
         """Predict every output and judge it. An output that `limits` lacks has only its filter."""
-        domain = self.domain.check(points)
+        domain = self.domain.check(points, explain)
         outputs = {
-            name: output.check(points, limits.get(name) or Band.of(len(points)), confidence, domain)
+            name: output.check(points, limits.get(name) or Band.of(len(points)), confidence, domain, explain)
             for name, output in self.outputs.items()
         }
-        verdicts = [output.verdict for output in outputs.values()]
+        # Seeded, since a process may have no numeric output.
+        verdicts: list[Ints] = [np.full(len(points), UNDEFINED), *(output.verdict for output in outputs.values())]
         limited = np.array(verdicts) != UNDEFINED
-        p_ok = np.prod([output.p_ok for output in outputs.values()], axis=0, where=limited)
+        p_ok = np.prod([np.ones(len(points)), *(output.p_ok for output in outputs.values())], axis=0, where=limited)
         p_ok[~limited.any(axis=0)] = np.nan
         outside = domain.status == OUTSIDE
         p_failure = threshold = None
@@ -148,7 +157,7 @@ class JointModel:
             p_ok *= np.minimum((1 - p_failure) / np.maximum(p_valid, 1e-12), 1)
         verdict = most_demanding(verdicts)
         verdict[outside] = NOT_DECIDABLE
-        action = most_demanding([output.action for output in outputs.values()])
+        action = most_demanding([COLLECT_DATA * outside, *(output.action for output in outputs.values())])
         return JointCheck(verdict, action, p_ok, p_failure, threshold, domain, outputs)
 
     def to_part(self) -> Part:

@@ -29,3 +29,13 @@ class Part:
     def nbytes(self) -> int:
         own = sum(array.nbytes for array in self.arrays.values())
         return own + sum(child.nbytes for child in self.children.values())
+
+
+def columns_part(columns: dict[str, Any]) -> Part:
+    """Named arrays, in their order."""
+    return Part("columns", 1, {"names": list(columns)}, {str(index): own for index, own in enumerate(columns.values())})
+
+
+def columns_of(part: Part) -> dict[str, Any]:
+    part.expect("columns", 1)
+    return {name: part.arrays[str(index)] for index, name in enumerate(part.settings["names"])}

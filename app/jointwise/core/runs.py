@@ -1,17 +1,19 @@
 """Simulations or tests, with what was measured on each."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from jointwise.core.arrays import Floats, Ints, Mask
+from jointwise.core.arrays import Floats, Ints, Labels, Mask
 from jointwise.core.folds import merge_groups
-from jointwise.core.parts import Part
+from jointwise.core.parts import Part, columns_of, columns_part
 from jointwise.core.points import Points
 from jointwise.core.surrogates.protocol import Sample
+
+_COLUMN_KINDS = ("outputs", "labels", "measures")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Runs:
 
     Runs with equal `groups` ids stay together in cross-validation, as replicates always do. Runs `in_time`
     are a time series in the order given. `origins` (n, 2) gives each run's dataset and row.
+    `labels` are the class outputs, "" where unknown, and `measures` the numbers that classes are derived from.
     """
 
     points: Points
@@ -28,6 +31,8 @@ class Runs:
     groups: Ints | None = None
     in_time: bool = False
     origins: Ints | None = None
+    labels: dict[str, Labels] = field(default_factory=dict)
+    measures: dict[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def passing(cls, points: Points, outputs: dict[str, Floats], groups: Ints | None = None) -> "Runs":
@@ -36,10 +41,14 @@ class Runs:
     def __len__(self) -> int:
         return len(self.points)
 
+    @property
+    def _columns(self) -> list[dict[str, Any]]:
+        return [self.outputs, self.labels, self.measures]
+
     def take(self, rows: Mask | Ints) -> "Runs":
-        outputs = {name: values[rows] for name, values in self.outputs.items()}
+        outputs, labels, measures = ({name: values[rows] for name, values in own.items()} for own in self._columns)
         groups, origins = (None if each is None else each[rows] for each in (self.groups, self.origins))
-        return Runs(self.points.take(rows), outputs, self.failed[rows], groups, self.in_time, origins)
+        return Runs(self.points.take(rows), outputs, self.failed[rows], groups, self.in_time, origins, labels, measures)
 
     def then(self, later: "Runs") -> "Runs":
         """Both sets, whose groups are taken to be different ones."""
@@ -48,11 +57,12 @@ class Runs:
             groups = np.concatenate([self.groups, later.groups + self.groups.max(initial=0) + 1])
         if self.origins is not None and later.origins is not None:
             origins = np.concatenate([self.origins, later.origins])
-        outputs = {name: np.concatenate([values, later.outputs[name]]) for name, values in self.outputs.items()}
-        failed = np.concatenate([self.failed, later.failed])
-        return replace(
-            self, points=self.points.then(later.points), outputs=outputs, failed=failed, groups=groups, origins=origins
+        outputs, labels, measures = (
+            {name: np.concatenate([values, theirs[name]]) for name, values in ours.items()}
+            for ours, theirs in zip(self._columns, later._columns, strict=True)
         )
+        points, failed = self.points.then(later.points), np.concatenate([self.failed, later.failed])
+        return Runs(points, outputs, failed, groups, self.in_time, origins, labels, measures)
 
     def independent_groups(self) -> Ints:
         return self._independent_groups
@@ -71,27 +81,16 @@ class Runs:
         return Sample(self.points, self.outputs[output], self.independent_groups(), self.in_time)
 
     def to_part(self) -> Part:
-        arrays = {
-            "outputs": np.column_stack(list(self.outputs.values())),
-            "failed": self.failed,
-            "groups": self.groups,
-            "origins": self.origins,
-        }
+        arrays = {"failed": self.failed, "groups": self.groups, "origins": self.origins}
         present = {name: array for name, array in arrays.items() if array is not None}
-        settings = {"outputs": list(self.outputs), "in_time": self.in_time}
-        return Part("runs", 1, settings, present, {"points": self.points.to_part()})
+        columns = {kind: columns_part(own) for kind, own in zip(_COLUMN_KINDS, self._columns, strict=True)}
+        return Part("runs", 1, {"in_time": self.in_time}, present, {"points": self.points.to_part(), **columns})
 
     @classmethod
     def from_part(cls, part: Part) -> Self:
         part.expect("runs", 1)
-        return cls(
-            Points.from_part(part.children["points"]),
-            dict(zip(part.settings["outputs"], part.arrays["outputs"].T, strict=True)),
-            part.arrays["failed"],
-            part.arrays.get("groups"),
-            part.settings["in_time"],
-            part.arrays.get("origins"),
-        )
+        columns: dict[str, Any] = {kind: columns_of(part.children[kind]) for kind in _COLUMN_KINDS}
+        return cls(Points.from_part(part.children["points"]), **columns, **part.arrays, **part.settings)
 
 
 def repeated_rows(runs: Runs, origins: Ints) -> Mask:
@@ -99,7 +98,8 @@ def repeated_rows(runs: Runs, origins: Ints) -> Mask:
     repeated = np.zeros(len(runs), dtype=bool)
     if origins[0] == origins[-1]:
         return repeated
-    table = np.column_stack([runs.points.setting_ids(), runs.failed, *runs.outputs.values()]) + 0.0
+    classes = [np.unique(labels, return_inverse=True)[1] for labels in runs.labels.values()]
+    table = np.column_stack([runs.points.setting_ids(), runs.failed, *runs.outputs.values(), *classes]) + 0.0
     earlier: Counter[bytes] = Counter()
     for origin in np.unique(origins):
         own: Counter[bytes] = Counter()

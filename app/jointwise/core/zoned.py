@@ -1,22 +1,36 @@
 """What a version serves: one model for each zone, such as an original material and one adapted to later."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from jointwise.core.arrays import Floats, Ints
-from jointwise.core.model import JointCheck, JointModel
+from jointwise.core.class_model import ClassCheck, ClassModel
+from jointwise.core.model import JointCheck, JointModel, OutputCheck
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import standardise
 from jointwise.core.surrogates.protocol import Estimate, predict_in_blocks
-from jointwise.core.trust.domain import Domain
+from jointwise.core.trust.domain import Domain, DomainCheck
 from jointwise.core.trust.region import OUTSIDE
 from jointwise.core.trust.settled import Settled
-from jointwise.core.trust.verdict import NOT_DECIDABLE, REUSE, SIMULATE_POINT, Band, most_demanding
+from jointwise.core.trust.verdict import NOT_DECIDABLE, REUSE, SIMULATE_POINT, UNDEFINED, Band, most_demanding
+
+
+class Check(NamedTuple):
+    """A `JointCheck` that takes the class outputs into account."""
+
+    verdict: Ints
+    action: Ints
+    p_ok: Floats
+    p_failure: Floats | None
+    failure_threshold: Floats | None
+    domain: DomainCheck
+    outputs: dict[str, OutputCheck]
+    classes: dict[str, ClassCheck]
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,7 @@ class ZonedModel:
 
     zones: Sequence[JointModel]
     settled: Settled | None = None
+    classes: Mapping[str, ClassModel] = field(default_factory=dict)
 
     @cached_property
     def domain(self) -> Domain:
@@ -48,7 +63,7 @@ class ZonedModel:
     @staticmethod
     def _misfit(domain: Domain, labels: tuple[str, ...], points: Points) -> Floats:
         """The status, and for a row outside also how far it lies beyond the zone's ranges."""
-        status, region = domain.check(points).status, domain.regions[labels]
+        status, region = domain.check(points, explain=False).status, domain.regions[labels]
         size = np.maximum(np.maximum(np.abs(region.low), np.abs(region.high)), 1e-100)
         values = points.numbers_of(domain.number_names)
         beyond = standardise(values, region.low, size) - (np.clip(values, region.low, region.high) - region.low) / size
@@ -67,37 +82,76 @@ class ZonedModel:
         estimate: Estimate = _merged(pieces, len(points))
         return estimate
 
-    def check(self, points: Points, limits: Mapping[str, Band], confidence: float = 0.9) -> JointCheck:
-        if len(self.zones) == 1:
-            check = self.zones[0].check(points, limits, confidence)
-        else:
-            pieces = []
-            for zone, rows in self._by_zone(points):
-                own_limits = {name: Band(band.low[rows], band.high[rows]) for name, band in limits.items()}
-                pieces.append((zone.check(points.take(rows), own_limits, confidence), rows))
-            check = _merged(pieces, len(points))
-            if len(strangers := np.flatnonzero(np.isnan(check.domain.distance))):
-                reasons = self.domain.check(points.take(strangers)).reasons
-                check.domain.reasons.update({int(strangers[row]): said for row, said in reasons.items()})
-        if self.settled and (SIMULATE_POINT in check.action or self.settled.runs.failed.any()):
+    def value(self, points: Points, output: str) -> Floats:
+        """As `estimate`, without the cost of the uncertainty."""
+        pieces = [
+            (zone.outputs[output].predictor.value(points.take(rows)), rows) for zone, rows in self._by_zone(points)
+        ]
+        return _merged(pieces, len(points))
+
+    def check(
+        self,
+        points: Points,
+        limits: Mapping[str, Band],
+        confidence: float = 0.9,
+        acceptable: Mapping[str, Collection[str]] | None = None,
+        explain: bool = True,
+    ) -> Check:
+        """`acceptable` gives class outputs' good labels. Without `explain`, domains give no reasons."""
+        numbers = self._check_numbers(points, limits, confidence, explain)
+        classes = {
+            name: own.check(points, (acceptable or {}).get(name), confidence, numbers.domain, explain)
+            for name, own in self.classes.items()
+        }
+        check = Check(*numbers, classes)
+        if judged := [own for own in classes.values() if UNDEFINED not in own.verdict]:
+            limited = np.any([own.verdict != UNDEFINED for own in numbers.outputs.values()], axis=0)
+            survives = 1 if numbers.p_failure is None else 1 - np.nan_to_num(numbers.p_failure)
+            check.p_ok[:] = np.where(limited, numbers.p_ok, survives) * np.prod([own.p_ok for own in judged], axis=0)
+            check.verdict[:] = most_demanding([check.verdict, *(own.verdict for own in judged)])
+        actions = {name: own.action for name, own in check.outputs.items()} | {
+            name: own.action for name, own in classes.items()
+        }
+        if self.settled and (any(SIMULATE_POINT in own for own in actions.values()) or self.settled.runs.failed.any()):
             failed, known = self.settled.at(points)
-            for name, output in check.outputs.items():
-                output.action[known[name] & (output.action == SIMULATE_POINT)] = REUSE
-            check.action[:] = most_demanding([output.action for output in check.outputs.values()])
+            for name, action in actions.items():
+                action[known[name] & (action == SIMULATE_POINT)] = REUSE
             check.verdict[failed] = np.maximum(check.verdict[failed], NOT_DECIDABLE)
+        check.action[:] = most_demanding(list(actions.values()))
+        return check
+
+    def _check_numbers(
+        self, points: Points, limits: Mapping[str, Band], confidence: float, explain: bool
+    ) -> JointCheck:
+        if len(self.zones) == 1:
+            return self.zones[0].check(points, limits, confidence, explain)
+        pieces = []
+        for zone, rows in self._by_zone(points):
+            own_limits = {name: Band(band.low[rows], band.high[rows]) for name, band in limits.items()}
+            pieces.append((zone.check(points.take(rows), own_limits, confidence, explain), rows))
+        check: JointCheck = _merged(pieces, len(points))
+        if explain and len(strangers := np.flatnonzero(np.isnan(check.domain.distance))):
+            reasons = self.domain.check(points.take(strangers)).reasons
+            check.domain.reasons.update({int(strangers[row]): said for row, said in reasons.items()})
         return check
 
     def to_part(self) -> Part:
         children = {str(index): zone.to_part() for index, zone in enumerate(self.zones)}
+        children |= {f"class_{index}": own.to_part() for index, own in enumerate(self.classes.values())}
         if self.settled:
             children["settled"] = self.settled.to_part()
-        return Part("zoned_model", 1, {"zones": len(self.zones)}, children=children)
+        return Part("zoned_model", 1, {"zones": len(self.zones), "classes": list(self.classes)}, children=children)
 
     @classmethod
     def from_part(cls, part: Part) -> Self:
         part.expect("zoned_model", 1)
-        zones = [JointModel.from_part(part.children[str(index)]) for index in range(part.settings["zones"])]
-        return cls(zones, Settled.from_part(part.children["settled"]) if "settled" in part.children else None)
+        children = part.children
+        zones = [JointModel.from_part(children[str(index)]) for index in range(part.settings["zones"])]
+        classes = {
+            name: ClassModel.from_part(children[f"class_{index}"])
+            for index, name in enumerate(part.settings["classes"])
+        }
+        return cls(zones, Settled.from_part(children["settled"]) if "settled" in children else None, classes)
 
 
 def _merged(pieces: list[tuple[Any, Ints]], count: int) -> Any:

@@ -15,7 +15,7 @@ from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import label_text, text_key
 from jointwise.contract.process import ProcessSpec, Variable
 from jointwise.files import headers, numbers
-from jointwise.files.formulas import as_written
+from jointwise.files.exports import as_written
 from jointwise.files.grids import Cells, Grid, grids
 from jointwise.files.table import MAX_COLUMNS, MAX_ROWS, Column, Table
 
@@ -39,7 +39,7 @@ def read_file(data: bytes, spec: ProcessSpec, options: FileOptions, also_labels:
     except csv.Error as error:
         raise InvalidInput(f"The file cannot be read as CSV ({error}). Look for an unclosed quote.") from error
     columns = headers.match(header.texts, spec.variables)
-    measured = {columns[v.name]: v for v in spec.variables if v.name in columns and v.kind == "number"}
+    measured = {columns[v.name]: v for v in spec.variables if v.name in columns and v.holds_numbers}
     units: list[str] = []
     if body and _is_units_row(body[0][1], measured):
         units = [_text(cell) for cell in body.pop(0)[1]]

@@ -1,16 +1,19 @@
 """A table read as a process's variables: missing values, technological filters and the report."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 import numpy as np
 
+from jointwise.contract.adaptation import LARGEST_VALUE
 from jointwise.contract.datasets import ReportEntry, RowStatus
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import MAX_TEXT, label_key, label_text, text_key
-from jointwise.contract.process import FAILED_COLUMN, Input, Output, ProcessSpec, Variable
+from jointwise.contract.process import DEFECT_LABELS, FAILED_COLUMN, Input, Output, ProcessSpec, Variable
 from jointwise.core.arrays import Floats, Ints, Labels, Mask
+from jointwise.core.defects import DefectRule
 from jointwise.files import headers, numbers
 from jointwise.files.reader import require_inputs
 from jointwise.files.table import Column, Table
@@ -18,7 +21,6 @@ from jointwise.files.table import Column, Table
 _MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "-", "–", "—", "*", ".", "#n/a", "#nv"}
 _FAILED = dict.fromkeys(["true", "1", "yes", "y", "x", "wahr", "ja"], True)
 _FAILED |= dict.fromkeys(["false", "0", "no", "n", "falsch", "nein"], False)
-_LARGEST = 1e100
 
 
 @dataclass
@@ -56,10 +58,10 @@ def interpret(table: Table, spec: ProcessSpec) -> Rows:
     flagged = cells.flags(found[FAILED_COLUMN]) if FAILED_COLUMN in found else np.zeros(len(table), dtype=bool)
     for variable in spec.variables:
         column = found.get(variable.name)
-        if variable.kind == "category":
+        if not variable.holds_numbers:
             rows.labels[variable.name] = cells.labels(column)
             continue
-        rows.numbers[variable.name] = values = cells.numbers(column)
+        rows.numbers[variable.name] = values = cells.numbers(column, DEFECT_LABELS if variable.kind == "class" else ())
         if column and (unit := headers.checked_unit(column.header, column.unit, variable)):
             rows.units[variable.name] = unit
         if isinstance(variable, Output) and column and variable.empty_means is not None:
@@ -75,6 +77,8 @@ def interpret(table: Table, spec: ProcessSpec) -> Rows:
             rows.labels[lagged.name] = np.append(rows.labels[lagged.name], "")[earlier]
         else:
             rows.numbers[lagged.name] = np.append(rows.numbers[lagged.name], np.nan)[earlier]
+    for output in (output for output in spec.outputs if output.threshold is not None):
+        rows.labels[output.name] = _derived_labels(output, rows, found.get(output.name))
     absent = [output for output in spec.outputs if output.name not in found]
     unused = [column.header for column in table.columns if not any(column is used for used in found.values())]
     for output in absent:
@@ -83,6 +87,23 @@ def interpret(table: Table, spec: ProcessSpec) -> Rows:
         rows.warnings.append(f"There is no column '{output.header}', so it counts as not measured.{hint}")
     rows.notes = _notes(rows, spec, flagged, {output.name for output in absent})
     return rows
+
+
+def _derived_labels(output: Output, rows: Rows, column: Column | None) -> Labels:
+    """From the numbers, or as a cell gives it outright."""
+    rule, values = DefectRule.of(output), rows.numbers[output.name]
+    categories = rows.labels[rule.by] if rule.by else np.full(len(values), "")
+    labels = rule.labels(values, categories)
+    if (unruled := (labels == "") & ~np.isnan(values) & (categories != "")).any():
+        row = unruled.argmax()
+        raise InvalidInput(
+            f"Row {rows.row_numbers[row]}: '{output.name}' has no threshold for {rule.by} = {categories[row]}. "
+            "Add one to the process."
+        )
+    if column and column.texts:
+        written = np.array([text_key(text) for text in column.texts])
+        labels = np.where(np.isin(written, DEFECT_LABELS), written, labels)
+    return labels
 
 
 def _earlier_rows(series: Labels, lag: int) -> Ints:
@@ -119,17 +140,19 @@ class _Cells:
         text = column.as_texts()[row][:50]
         return InvalidInput(f"Row {self._row_numbers[row]}, column '{column.header}': '{text}' {fault}")
 
-    def numbers(self, column: Column | None) -> Floats:
+    def numbers(self, column: Column | None, words: Collection[str]) -> Floats:
+        """`words` are texts that may stand in place of a number."""
         if column is None:
             return np.full(len(self._row_numbers), np.nan)
         if column.texts is not None:
+            allowed = {*self._missing_keys, *words}
             for row in np.flatnonzero(np.isnan(column.numbers)).tolist():
-                if column.texts[row] and label_key(column.texts[row]) not in self._missing_keys:
+                if column.texts[row] and label_key(column.texts[row]) not in allowed:
                     advice = "Correct it, or add it to the process's `missing` if it means no value."
                     raise self._refusal(column, row, f"is not a number like the others in the table. {advice}")
         values = np.where(np.isin(column.numbers, self._missing_numbers), np.nan, column.numbers)
-        if (huge := np.abs(values) > _LARGEST).any():
-            raise self._refusal(column, int(huge.argmax()), f"is beyond ±{_LARGEST:g}. Correct it.")
+        if (huge := np.abs(values) > LARGEST_VALUE).any():
+            raise self._refusal(column, int(huge.argmax()), f"is beyond ±{LARGEST_VALUE:g}. Correct it.")
         return values
 
     def labels(self, column: Column | None) -> Labels:

@@ -119,11 +119,12 @@ def _adapt(database: Database, job: Job, order: _Order, report: Report) -> None:
         parent, card = load_version(connection, owner, order.parent), versions.card(connection, owner, order.parent)
         knowledge = Knowledge.from_part(parts.load(connection, versions.get(connection, owner, order.parent).manifest))
         stored = datasets.require_datasets(connection, owner.id, job.process, order.datasets)
-        gathered = gather(connection, stored, parent.reading_spec(owner.process), parent.spell)
+        spec = parent.reading_spec(owner.process)
+        gathered = gather(connection, stored, spec, parent.spell)
     # A child keeps its parent's variables, filters and method.
     training = TrainingRequest.model_validate({"method": card.method, "options": card.options, "seed": order.seed})
     recipe = recipe_for(
-        training, parent.spec.model_copy(update=owner.process.model_dump(include={"confidence", "sufficiency"}))
+        training, spec.model_copy(update=owner.process.model_dump(include={"confidence", "sufficiency"}))
     )
     warnings, passed = gathered.warnings, True
     for source in gathered.by_source:
@@ -135,9 +136,9 @@ def _adapt(database: Database, job: Job, order: _Order, report: Report) -> None:
         knowledge, passed = adapted.knowledge, passed and adapted.passed
         warnings += adapted.warnings
         warnings += [
-            f"{name} fails the gate: {text}." for name, own in adapted.outputs.items() for text in own.objections
+            f"{name} fails the gate: {text}." for name, own in adapted.every_output.items() for text in own.objections
         ]
-    outputs = {name: own.model_dump(mode="json") for name, own in adapted.outputs.items()}
+    outputs = {name: own.model_dump(mode="json") for name, own in adapted.every_output.items()}
     adaptation = {"strategy": order.strategy, "passed": passed, "datasets": order.datasets, "outputs": outputs}
     lineage = sorted({*parent.datasets, *order.datasets})
     wants_live = passed and (order.promote or owner.process.auto_promote)

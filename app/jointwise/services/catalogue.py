@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from jointwise.contract.errors import Conflict
 from jointwise.contract.fields import ACCEPTS, label_key, label_text
-from jointwise.contract.process import Bounds, Process
+from jointwise.contract.process import Bounds, Output, Process
 from jointwise.core.arrays import Floats
 from jointwise.core.points import Points
 from jointwise.core.scaling import standardise
@@ -33,7 +33,8 @@ class LoadedVersion:
 
     @cached_property
     def _spellings(self) -> dict[str, dict[str, str]]:
-        return {name: {label_key(label): label for label in seen} for name, seen in self.model.domain.labels.items()}
+        labels = self.model.domain.labels | {name: own.labels for name, own in self.model.classes.items()}
+        return {name: {label_key(label): label for label in seen} for name, seen in labels.items()}
 
     def spell(self, name: str, values: Sequence[Any]) -> list[str]:
         """A category's values as training spelt them."""
@@ -60,8 +61,13 @@ class LoadedVersion:
         return standardise(points.numbers, low, np.where(high > low, high - low, 1) / 20)
 
     def reading_spec(self, current: Process) -> Process:
-        """For new data: its own variables, and the markers for missing values that have been added since."""
-        return self.spec.model_copy(update={"missing": [*self.spec.missing, *current.missing]})
+        """For new data: its own variables, and the markers for missing values and thresholds that have been added since."""
+        now = {output.name: output for output in current.outputs}
+        # A new material's threshold is added to the process before its runs can be read.
+        outputs = [
+            now[own.name] if own.name in now and now[own.name].extends(own) else own for own in self.spec.outputs
+        ]
+        return self.spec.model_copy(update={"missing": [*self.spec.missing, *current.missing], "outputs": outputs})
 
 
 def load_version(connection: sa.Connection, owner: StoredProcess, number: int) -> LoadedVersion:
@@ -88,10 +94,23 @@ class Serving:
     known_inputs: frozenset[str]
 
     @cached_property
-    def limits(self) -> dict[str, Bounds]:
-        """An output since removed or renamed keeps the limits that it was trained with."""
+    def _outputs(self) -> list[Output]:
+        """The version's, as they are now. One since removed or renamed keeps the limits that it was trained with."""
         current = {output.name: output for output in self.process.outputs}
-        return {own.name: current.get(own.name, own).limits or Bounds() for own in self.version.spec.outputs}
+        return [current.get(own.name, own) for own in self.version.spec.outputs]
+
+    @cached_property
+    def limits(self) -> dict[str, Bounds]:
+        return {output.name: output.limits or Bounds() for output in self._outputs if output.kind == "number"}
+
+    @cached_property
+    def acceptable(self) -> dict[str, list[str]]:
+        """The good labels of each class output that has any, as its model spells them."""
+        return {own.name: self.version.spell(own.name, own.acceptable) for own in self._outputs if own.acceptable}
+
+    @property
+    def synthetic(self) -> bool:
+        return self.version.spec.synthetic or self.process.synthetic
 
     @cached_property
     def warnings(self) -> list[str]:

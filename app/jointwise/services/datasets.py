@@ -50,10 +50,18 @@ def freeze(database: Database, name: str, observed: list[StoredObservation], sou
     with database.reading() as connection:
         owner = processes.get(connection, name)
     spec = owner.process.for_observations()
+    # An observed number also settles the classes that are derived from its column.
+    numbers = {output.source[0]: output.name for output in owner.process.outputs if output.kind == "number"}
+    siblings = {
+        own.name: numbers[own.source[0]]
+        for own in owner.process.outputs
+        if own.kind == "class" and own.source[0] in numbers
+    }
     own_group = ["observation", *spec.extra_columns]
     rows = [
         dict.fromkeys(own_group, each.record.id)
         | each.inputs
+        | {derived: each.record.outputs.get(number) for derived, number in siblings.items()}
         | each.record.outputs
         | {FAILED_COLUMN: each.record.failed}
         for each in observed
@@ -124,6 +132,19 @@ def require_datasets(connection: sa.Connection, process_id: int, name: str, ids:
     if foreign := sorted(set(ids) - own.keys()):
         raise InvalidInput(f"Process '{name}' has no dataset {foreign[0]}. Its datasets are {list(own)[-20:]}.")
     return [own[dataset_id] for dataset_id in sorted(set(ids))]
+
+
+def chosen_datasets(
+    connection: sa.Connection, process_id: int, name: str, ids: list[int] | None
+) -> list[StoredDataset]:
+    """Those named, or all that are not archived."""
+    if ids is not None:
+        return require_datasets(connection, process_id, name, ids)
+    if chosen := [
+        stored for stored in datasets.of_process(connection, process_id).values() if not stored.summary.archived
+    ]:
+        return chosen
+    raise InvalidInput(f"Process '{name}' has no dataset to train on. Upload one first.")
 
 
 def read_rows(connection: sa.Connection, stored: StoredDataset, spec: ProcessSpec) -> Rows:

@@ -35,7 +35,7 @@ class Residual(NamedTuple):
     outputs: dict[str, tuple[float, float]]
 
 
-def residuals(live: Serving, results: Sequence[tuple[Mapping[str, Any], Mapping[str, float]]]) -> list[Residual | None]:
+def residuals(live: Serving, results: Sequence[tuple[Mapping[str, Any], Mapping[str, Any]]]) -> list[Residual | None]:
     """Of (inputs, outputs) against the live version. None for a joint that it could not have been asked about."""
     version = live.version
     places = [index for index, (inputs, _) in enumerate(results) if version.can_read(inputs)]
@@ -43,7 +43,7 @@ def residuals(live: Serving, results: Sequence[tuple[Mapping[str, Any], Mapping[
     if not places:
         return found
     points = version.points([results[index][0] for index in places])
-    check, cells = version.model.check(points, {}), np.round(version.in_steps(points)) + 0.0
+    check, cells = version.model.check(points, {}, explain=False), np.round(version.in_steps(points)) + 0.0
     for row, index in enumerate(places):
         inputs, truth = results[index]
         outputs = {

@@ -7,7 +7,11 @@ import sqlalchemy as sa
 
 from jointwise.store import jobs
 
-TRAINING, ADAPTATION, ASSIMILATION, DRIFT_CANDIDATE = "training", "adaptation", "assimilation", "drift_candidate"
+TRAINING = "training"
+ADAPTATION = "adaptation"
+ASSIMILATION = "assimilation"
+DRIFT_CANDIDATE = "drift_candidate"
+COMPARISON = "comparison"
 Enqueue = Callable[[sa.Connection, int], None]
 
 

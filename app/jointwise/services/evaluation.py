@@ -3,8 +3,12 @@
 import numpy as np
 
 from jointwise.contract.datasets import rank
-from jointwise.contract.training import Evaluation, OutputEvaluation
+from jointwise.contract.process import ProcessSpec
+from jointwise.contract.training import ClassScore, Evaluation, OutputCard, OutputEvaluation
+from jointwise.core.class_model import ClassModel
+from jointwise.core.classifiers.scores import class_metrics, defects
 from jointwise.core.metrics import judge, score
+from jointwise.core.runs import Runs
 from jointwise.core.scatter import scatter_of
 from jointwise.core.trust.region import OUTSIDE
 from jointwise.services.catalogue import load_version
@@ -23,8 +27,15 @@ def evaluate(database: Database, name: str, number: int, dataset_id: int) -> Eva
         runs = gather(connection, [stored], version.reading_spec(owner.process), version.spell).runs
     check = version.model.check(runs.points, {}, owner.process.confidence)
     data_outranks = rank(stored.summary.source) > max(map(rank, card.sources))
-    outputs = {}
+    outputs: dict[str, OutputEvaluation | ClassScore] = {
+        own: _class_score(
+            version.model.classes[own], runs, own, card.outputs[own].method, version.spec, owner.process.sufficiency
+        )
+        for own in check.classes
+    }
     for output_name, output in check.outputs.items():
+        trained = card.outputs[output_name]
+        assert isinstance(trained, OutputCard)
         truth, rows = runs.outputs[output_name], runs.usable(output_name)
         estimate = version.model.estimate(runs.points, output_name).take(rows)
         covered = ((output.lower <= truth) & (truth <= output.upper))[rows & ~np.isnan(output.lower)]
@@ -36,13 +47,11 @@ def evaluate(database: Database, name: str, number: int, dataset_id: int) -> Eva
             )
         if dataset_id in version.datasets:
             warnings.append("This version was trained on the dataset, so these figures flatter it. See its card.")
-        scatter = (
-            scatter_of(runs.sample(output_name).take(rows)) if data_outranks else card.outputs[output_name].scatter
-        )
+        scatter = scatter_of(runs.sample(output_name).take(rows)) if data_outranks else trained.scatter
         agree = scatter is not None and np.abs(estimate.value - truth[rows]) <= 2 * scatter
         outputs[output_name] = OutputEvaluation(
-            method=card.outputs[output_name].method,
-            unit=card.outputs[output_name].unit,
+            method=trained.method,
+            unit=trained.unit,
             rows=rows.sum(),
             sufficient=sufficient,
             warnings=warnings,
@@ -56,4 +65,24 @@ def evaluate(database: Database, name: str, number: int, dataset_id: int) -> Eva
         synthetic=version.spec.synthetic,
         share_outside=float(np.mean(check.domain.status == OUTSIDE)),
         outputs=outputs,
+    )
+
+
+def _class_score(
+    model: ClassModel, runs: Runs, name: str, method: str, spec: ProcessSpec, sufficiency: float
+) -> ClassScore:
+    runs = runs.take(runs.labels[name] != "")
+    labels = list(dict.fromkeys([*model.labels, *runs.labels[name].tolist()]))
+    probabilities = np.zeros((len(runs), len(labels)))
+    if len(runs):
+        probabilities[:, : len(model.labels)] = model.source.probabilities(runs.points)
+    # NaN where a derived class has no threshold for the row's category.
+    known = ~np.isnan(probabilities).any(axis=1)
+    if not known.any():
+        return ClassScore(method=method, rows=0, sufficient=False, warnings=["No row can be scored."], metrics=None)
+    good = next(output.acceptable for output in spec.outputs if output.name == name) or ()
+    truth = np.array([labels.index(label) for label in runs.labels[name][known]])
+    metrics = class_metrics(probabilities[known], truth, labels, defects(labels, good))
+    return ClassScore(
+        method=method, rows=len(truth), sufficient=(metrics.auc or 0) > sufficiency, warnings=[], metrics=metrics
     )

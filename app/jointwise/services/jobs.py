@@ -10,7 +10,7 @@ from jointwise.contract.errors import JointwiseError
 from jointwise.contract.fields import MAX_ID
 from jointwise.contract.paging import Page
 from jointwise.contract.training import Job
-from jointwise.services import adaptation, enqueueing, training
+from jointwise.services import adaptation, comparison, enqueueing, training
 from jointwise.store import jobs
 from jointwise.store.database import Database
 
@@ -19,6 +19,7 @@ _RUNNERS = {
     enqueueing.ADAPTATION: adaptation.run_adaptation,
     enqueueing.ASSIMILATION: adaptation.run_assimilation,
     enqueueing.DRIFT_CANDIDATE: adaptation.run_drift_candidate,
+    enqueueing.COMPARISON: comparison.run_comparison,
 }
 _REPORT_SECONDS = 0.3
 _log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from jointwise.contract.adaptation import ObservationFileOptions, ObservationRequest, Observed, ObservedFile, Withdrawn
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.prediction import DecisionSearch
-from jointwise.contract.process import Input, ProcessSpec
+from jointwise.contract.process import DEFECT_LABELS, Input, ProcessSpec
 from jointwise.files import headers
 from jointwise.files.reader import read_file, read_json
 from jointwise.files.variables import interpret, require_columns
@@ -23,6 +23,7 @@ from jointwise.store.database import Database
 
 MAX_FILE_ROWS = 10_000
 _ROWS_A_COMMIT = 50
+_AS_MEASURED = {"valid": None, "kind": "number", "defect_above": None, "defect_below": None}
 _REFERENCE, _JOINT = Input(name="reference", kind="category"), Input(name="joint", kind="category")
 
 
@@ -38,9 +39,13 @@ def observe(
     with database.reading() as connection:
         joints = AskedJoints(connection, decisions.get(connection, decision_id))
         name = joints.record.process
-        known = dict.fromkeys(output.name for spec in processes.history(connection, name) for output in spec.outputs)
-    if strays := [output for output in request.outputs if output not in known]:
-        raise InvalidInput(f"outputs.{strays[0][:200]} is not an output of '{name}'. It has: {', '.join(known)}.")
+        known = {output.name: output for spec in processes.history(connection, name) for output in spec.outputs}
+    for output, value in request.outputs.items():
+        if output not in known:
+            raise InvalidInput(f"outputs.{output[:200]} is not an output of '{name}'. It has: {', '.join(known)}.")
+        words = DEFECT_LABELS if known[output].kind == "class" else ()
+        if isinstance(value, str) and known[output].holds_numbers and value not in words:
+            raise InvalidInput(f"outputs.{output} must be {' or '.join(['a number', *words])}.")
     result = _Result(joints, joints.checked_row(request.row), request)
     (observation_id,), job = _record(database, catalogue, enqueue, name, [result], key)
     with database.reading() as connection:
@@ -60,7 +65,9 @@ def observe_file(
     """Every row is matched before any is stored."""
     with database.reading() as connection:
         process_id, process = processes.get(connection, name)
-        outputs = [output.model_copy(update={"valid": None}) for output in process.outputs]
+        # Filters and thresholds apply when the observations are learned from, and their inputs are at hand.
+        outputs = [output.model_copy(update=_AS_MEASURED if output.holds_numbers else {}) for output in process.outputs]
+        classes = [output for output in outputs if output.kind == "class"]
         spec = ProcessSpec.model_construct(inputs=[_REFERENCE], outputs=outputs, missing=process.missing)
         table = read_file(data, spec, options, also_labels=[_JOINT]) if is_file else read_json(data)
         if len(table) > MAX_FILE_ROWS:
@@ -70,7 +77,10 @@ def observe_file(
         texts = {title: table.columns[index].as_texts() for title, index in columns.items()}
         results, opened = [], dict[str, AskedJoints]()
         for index, (number, status) in enumerate(zip(table.row_numbers.tolist(), rows.statuses, strict=True)):
-            values = {title: own[index] for title, own in rows.numbers.items() if not np.isnan(own[index])}
+            values: dict[str, float | str] = {
+                own.name: rows.labels[own.name][index] for own in classes if rows.labels[own.name][index]
+            }
+            values |= {title: own[index] for title, own in rows.numbers.items() if not np.isnan(own[index])}
             if not values and status != "failed":
                 continue
             try:

@@ -1,7 +1,5 @@
 """Planning runs: the space that a request and the data leave open, and the runs within it."""
 
-import csv
-from io import StringIO
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ from jointwise.contract.fields import label_key, label_text
 from jointwise.contract.process import FAILED_COLUMN, ProcessSpec
 from jointwise.core.adaptation.plans import Setting, Space, latin_hypercube, most_uncertain
 from jointwise.core.trust.domain import Domain
-from jointwise.files.formulas import as_plain_text
+from jointwise.files.exports import as_csv
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.runs import gather
 from jointwise.store import datasets, processes
@@ -49,14 +47,14 @@ def plan_as_csv(database: Database, catalogue: Catalogue, name: str, request: Pl
     if any(variable.lag for variable in spec.inputs):
         raise InvalidInput("A table cannot hold a plan with lagged inputs. Ask for JSON.")
     titles = [*(variable.header for variable in spec.variables), *spec.extra_columns, FAILED_COLUMN]
-    text = StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(as_plain_text, titles))
-    for row in plan(database, catalogue, name, request).rows:
-        cells = [as_plain_text(value) if isinstance(value, str) else label_text(value) for value in row.values()]
-        writer.writerow(cells + [""] * (len(titles) - len(cells)))
-    # The byte order mark tells Excel that it is UTF-8.
-    return text.getvalue().encode("utf-8-sig")
+    blanks = [""] * (len(titles) - len(spec.inputs))
+    return as_csv(titles, ([*row.values(), *blanks] for row in plan(database, catalogue, name, request).rows))
+
+
+def open_space(request: PlanRequest, spec: ProcessSpec, domain: Domain) -> Space:
+    """Each category varies on its own, and not only in the combinations that the data has."""
+    given = {name: list(labels) for name, labels in domain.labels.items()} | _given_choices(request, spec, domain)
+    return _space(request, given, spec, domain)
 
 
 def _domain_of_the_data(connection: sa.Connection, owner: StoredProcess) -> Domain | None:

@@ -9,6 +9,7 @@ import orjson
 from jointwise.contract.errors import JointwiseError, Unavailable
 from jointwise.contract.prediction import BatchRequest
 from jointwise.services.catalogue import Catalogue, Serving
+from jointwise.services.plan_calls import plan_call
 from jointwise.services.questions import AnyRequest, Question, lay_out, read_question, request_digest
 from jointwise.services.replies import Columns, pick, reply_columns, withhold
 from jointwise.store import decisions
@@ -32,7 +33,7 @@ class _Pending(NamedTuple):
 def answer(database: Database, catalogue: Catalogue, asks: Sequence[Ask]) -> list[bytes | Exception]:
     """Each request's JSON reply or its own fault. All are scored together and committed before any returns."""
     outcomes: dict[int, bytes | Exception] = {}
-    groups: defaultdict[Serving, list[_Pending]] = defaultdict(list)
+    groups: defaultdict[tuple[Serving, frozenset[str]], list[_Pending]] = defaultdict(list)
     with database.reading() as connection:
         catalogue.refresh(connection)
         for position, ask in enumerate(asks):
@@ -46,12 +47,13 @@ def answer(database: Database, catalogue: Catalogue, asks: Sequence[Ask]) -> lis
                     if first := decisions.first_reply(connection, retry, digest):
                         outcomes[position] = first
                         continue
-                groups[serving].append(_Pending(position, ask, read_question(request, serving), digest))
+                question = read_question(request, serving)
+                groups[serving, question.unjudged_classes].append(_Pending(position, ask, question, digest))
             except JointwiseError as error:
                 outcomes[position] = error
 
     made: dict[int, NewDecision] = {}
-    for serving, pending in groups.items():
+    for (serving, _), pending in groups.items():
         for waiting, decided in zip(pending, _decide_apart_on_fault(pending, serving), strict=True):
             if isinstance(decided, Exception):
                 outcomes[waiting.position] = decided
@@ -75,7 +77,12 @@ def _decide_apart_on_fault(pending: list[_Pending], serving: Serving) -> Sequenc
 
 def _decide(pending: list[_Pending], serving: Serving) -> list[NewDecision]:
     points, bands = lay_out([waiting.question for waiting in pending], serving)
-    columns = reply_columns(serving.version.model.check(points, bands, serving.process.confidence), points, serving)
+    acceptable = {
+        name: own for name, own in serving.acceptable.items() if name not in pending[0].question.unjudged_classes
+    }
+    columns = reply_columns(serving.version.model.check(points, bands, serving.process.confidence, acceptable), serving)
+    name, domain = serving.process.name, serving.version.model.domain
+    columns["plan"] = [plan_call(name, domain, points, row, action) for row, action in enumerate(columns["action"])]
     made, start = [], 0
     for waiting in pending:
         count, errors = waiting.question.count, waiting.question.errors
@@ -99,7 +106,7 @@ def _decision(waiting: _Pending, serving: Serving, fields: Columns, counts: dict
         "version": serving.version.number,
         **fields,
         "confidence": serving.process.confidence,
-        "synthetic": serving.version.spec.synthetic or serving.process.synthetic,
+        "synthetic": serving.synthetic,
         "warnings": serving.warnings,
     }
     return NewDecision(

@@ -93,8 +93,11 @@ def _card(candidate: Candidate) -> dict[str, Any]:
     card["zones"] = [zone.findings.model_dump(mode="json") for zone in zones] if len(zones) > 1 else []
     for findings in (card, *card["zones"]):
         for output in candidate.spec.outputs:
-            findings["outputs"][output.name]["unit"] = output.unit
+            findings["outputs"].get(output.name, {})["unit"] = output.unit
+    classes = candidate.knowledge.classes.outputs if candidate.knowledge.classes else {}
+    cards = card["outputs"] | {name: own.card.model_dump(mode="json") for name, own in classes.items()}
     return card | {
+        "outputs": {output.name: cards[output.name] for output in candidate.spec.outputs},
         "method": recipe.method,
         "options": recipe.options.model_dump(mode="json", exclude_defaults=True),
         "seed": recipe.seed,

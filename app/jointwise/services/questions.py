@@ -1,6 +1,6 @@
 """Prediction requests checked against a model version and laid out as columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from hashlib import sha256
@@ -12,7 +12,7 @@ import orjson
 
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import ACCEPTS, MAX_TEXT, label_key
-from jointwise.contract.prediction import BatchRequest, PredictRequest
+from jointwise.contract.prediction import BatchLimitOverride, BatchRequest, LimitOverride, PredictRequest
 from jointwise.core.points import Points
 from jointwise.core.trust.verdict import Band
 from jointwise.services.catalogue import Serving
@@ -27,6 +27,7 @@ class Question:
     count: int
     inputs: dict[str, list[Any]]
     limits: dict[str, tuple[list[float], list[float]]]
+    unjudged_classes: frozenset[str]
     errors: dict[int, str]
 
 
@@ -47,17 +48,8 @@ def read_question(request: AnyRequest, serving: Serving) -> Question:
             for row, value in enumerate(column):
                 if not accepts(value):
                     errors.setdefault(row, f"inputs.{variable.name} must be {wanted}, not {_shown(value)}.")
-    limits = {}
-    for name, standing in serving.limits.items():
-        low, high = standing.min, standing.max
-        if request.limits and name in request.limits:
-            override = request.limits[name]
-            bounds = (
-                {side: getattr(override, side) for side in override.model_fields_set}
-                if override
-                else {"min": None, "max": None}
-            )
-            low, high = bounds.get("min", low), bounds.get("max", high)
+    limits, (applied, acceptable) = {}, applied_limits(request.limits, serving)
+    for name, (low, high) in applied.items():
         limits[name] = lows, highs = _bound_column(low, -inf, count), _bound_column(high, inf, count)
         if low is not None and high is not None:
             for row, (least, most) in enumerate(zip(lows, highs, strict=True)):
@@ -68,7 +60,29 @@ def read_question(request: AnyRequest, serving: Serving) -> Question:
         raise InvalidInput(
             f'Row {row} (from 0): {errors[row]} With "on_error": "row" the rest is answered.' if batch else errors[row]
         )
-    return Question(count, inputs, limits, errors)
+    return Question(count, inputs, limits, frozenset(serving.acceptable.keys() - acceptable.keys()), errors)
+
+
+def applied_limits(
+    overrides: Mapping[str, LimitOverride | BatchLimitOverride | None] | None, serving: Serving
+) -> tuple[dict[str, tuple[Any, Any]], dict[str, list[str]]]:
+    """Each number's (min, max) and each judged class's good labels, after a request's overrides."""
+    limits: dict[str, tuple[Any, Any]] = {name: (own.min, own.max) for name, own in serving.limits.items()}
+    acceptable, classes = dict(serving.acceptable), serving.version.model.classes
+    for name, override in (overrides or {}).items():
+        if name in classes:
+            if override:
+                raise InvalidInput(f"limits.{name}: a class output has no min or max. Give null to leave it unjudged.")
+            acceptable.pop(name, None)
+        elif name not in limits:
+            known = ", ".join([*limits, *classes])
+            raise InvalidInput(
+                f"limits.{name[:MAX_TEXT]} is not an output of version {serving.version.number}. It has: {known}."
+            )
+        else:
+            given = override.model_dump(exclude_unset=True) if override else {"min": None, "max": None}
+            limits[name] = given.get("min", limits[name][0]), given.get("max", limits[name][1])
+    return limits, acceptable
 
 
 def lay_out(questions: Sequence[Question], serving: Serving) -> tuple[Points, dict[str, Band]]:
@@ -113,12 +127,6 @@ def _require_names(request: AnyRequest, serving: Serving) -> None:
         raise InvalidInput(f"inputs.{stray} is not an input of '{serving.process.name}'. {hint}")
     if absent:
         raise InvalidInput(f"inputs lacks {', '.join(absent)}, which version {version.number} needs.")
-    for name in request.limits or ():
-        if name not in serving.limits:
-            raise InvalidInput(
-                f"limits.{name[:MAX_TEXT]} is not an output of version {version.number}. "
-                f"It has: {', '.join(serving.limits)}."
-            )
 
 
 def _row_count(request: BatchRequest) -> int:

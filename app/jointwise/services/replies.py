@@ -3,53 +3,70 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from jointwise.core.arrays import Ints
-from jointwise.core.model import JointCheck
-from jointwise.core.points import Points
+from jointwise.core.class_model import ClassCheck, ClassModel
+from jointwise.core.model import OutputCheck
 from jointwise.core.trust.domain import STATUSES, DomainCheck
 from jointwise.core.trust.verdict import ACTIONS, VERDICTS
+from jointwise.core.zoned import Check
 from jointwise.services.catalogue import Serving
-from jointwise.services.plan_calls import plan_call
 
 # Nested fields. Every list has one item for each row, and anything else holds for all rows.
 Columns = dict[str, Any]
 
 
-def reply_columns(check: JointCheck, points: Points, serving: Serving) -> Columns:
+def reply_columns(check: Check, serving: Serving) -> Columns:
     model, outputs = serving.version.model, {}
     for variable in serving.version.spec.outputs:
-        output, trained = check.outputs[variable.name], [zone.outputs[variable.name] for zone in model.zones]
-        outputs[variable.name] = fields = {
-            "value": output.estimate.value.tolist(),
-            "lower": output.lower.tolist(),
-            "upper": output.upper.tolist(),
-            "unit": variable.unit,
-            "p_ok": output.p_ok.tolist(),
-            "uncertainty": output.estimate.uncertainty.tolist(),
-            "uncertainty_threshold": output.uncertainty_threshold.tolist(),
-            "scatter": output.scatter.tolist(),
-            "action": _words(ACTIONS, output.action),
-            "verdict": _words(VERDICTS, output.verdict),
-            "limits": {"min": output.band.low.tolist(), "max": output.band.high.tolist()},
-        }
-        if output.estimate.membership is not None:
-            fields["membership"] = output.estimate.membership.tolist()
-        if any(each.domain for each in trained):
-            fields["domain"] = _domain(output.domain)
-    failure, actions = None, _words(ACTIONS, check.action)
+        name = variable.name
+        output = check.classes.get(name) or check.outputs[name]
+        if isinstance(output, ClassCheck):
+            fields, own_domain = _of_a_class(output, model.classes[name]), bool(model.classes[name].domain)
+        else:
+            fields, own_domain = (
+                _of_a_number(output, variable.unit),
+                any(zone.outputs[name].domain for zone in model.zones),
+            )
+        outputs[name] = fields | _judgement(output) | ({"domain": _domain(output.domain)} if own_domain else {})
+    failure = None
     if any(zone.failure for zone in model.zones):
         known = {"probability": check.p_failure, "threshold": check.failure_threshold}
-        failure = {name: [None] * len(points) if own is None else own.tolist() for name, own in known.items()}
+        failure = {name: [None] * len(check.verdict) if own is None else own.tolist() for name, own in known.items()}
+    return _judgement(check) | {"domain": _domain(check.domain), "failure": failure, "outputs": outputs}
+
+
+def _judgement(check: Check | OutputCheck | ClassCheck) -> Columns:
     return {
         "verdict": _words(VERDICTS, check.verdict),
         "p_ok": check.p_ok.tolist(),
-        "action": actions,
-        "plan": [
-            plan_call(serving.process.name, model.domain, points, row, action) for row, action in enumerate(actions)
-        ],
-        "domain": _domain(check.domain),
-        "failure": failure,
-        "outputs": outputs,
+        "action": _words(ACTIONS, check.action),
+    }
+
+
+def _of_a_number(output: OutputCheck, unit: str | None) -> Columns:
+    membership = output.estimate.membership
+    return {
+        "value": output.estimate.value.tolist(),
+        "lower": output.lower.tolist(),
+        "upper": output.upper.tolist(),
+        "unit": unit,
+        "uncertainty": output.estimate.uncertainty.tolist(),
+        "uncertainty_threshold": output.uncertainty_threshold.tolist(),
+        "scatter": output.scatter.tolist(),
+        "limits": {"min": output.band.low.tolist(), "max": output.band.high.tolist()},
+        **({} if membership is None else {"membership": membership.tolist()}),
+    }
+
+
+def _of_a_class(output: ClassCheck, model: ClassModel) -> Columns:
+    likeliest = np.where(np.isnan(output.uncertainty), -1, output.probabilities.argmax(axis=1))
+    return {
+        "value": [model.labels[index] if index >= 0 else None for index in likeliest.tolist()],
+        "probabilities": dict(zip(model.labels, output.probabilities.T.tolist(), strict=True)),
+        "uncertainty": output.uncertainty.tolist(),
+        "uncertainty_threshold": [model.uncertainty_threshold] * len(likeliest),
     }
 
 

@@ -56,9 +56,20 @@ def gather(
         keys = np.concatenate([np.column_stack(rows.groups) for rows in tables])
         groups = np.unique(keys, axis=0, return_inverse=True)[1]
     points = Points.from_columns({variable.name: (columns | labels)[variable.name] for variable in spec.inputs})
-    outputs = {output.name: columns[output.name] for output in spec.outputs}
+    outputs = {output.name: columns[output.name] for output in spec.outputs if output.kind == "number"}
+    classes = {output.name: labels[output.name] for output in spec.outputs if output.kind == "class"}
+    measures = {name: columns[name] for name in classes if name in columns}
     row_numbers = np.concatenate([rows.row_numbers for rows in tables])
-    runs = Runs(points, outputs, statuses == "failed", groups, spec.in_time, np.column_stack([origins, row_numbers]))
+    runs = Runs(
+        points,
+        outputs,
+        statuses == "failed",
+        groups,
+        spec.in_time,
+        np.column_stack([origins, row_numbers]),
+        classes,
+        measures,
+    )
     kept = usable[~repeated_rows(runs.take(usable), origins[usable])]
 
     warnings = []

@@ -7,18 +7,17 @@ import numpy as np
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from jointwise.contract.errors import InvalidInput
 from jointwise.contract.process import ProcessSpec
 from jointwise.contract.training import Job, TrainingRequest
+from jointwise.core.defects import DefectRule
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.requirements import require_enough
-from jointwise.services.datasets import require_datasets
+from jointwise.services.datasets import chosen_datasets, require_datasets
 from jointwise.services.enqueueing import TRAINING, Enqueue, start_job
 from jointwise.services.publishing import Candidate, publish
 from jointwise.services.runs import gather
-from jointwise.store import datasets, jobs, processes
+from jointwise.store import jobs, processes
 from jointwise.store.database import Database
-from jointwise.store.datasets import StoredDataset
 from jointwise.store.processes import StoredProcess
 
 
@@ -35,7 +34,7 @@ class _Order(BaseModel):
 def request_training(database: Database, enqueue: Enqueue, name: str, request: TrainingRequest, key: str) -> Job:
     with database.writing() as connection:
         process_id, process = processes.get(connection, name)
-        chosen = _chosen_datasets(connection, process_id, name, request)
+        chosen = chosen_datasets(connection, process_id, name, request.datasets)
         order = _Order(
             request=request,
             datasets=[dataset.summary.id for dataset in chosen],
@@ -51,25 +50,17 @@ def require_trainable(database: Database, name: str, request: TrainingRequest) -
     """What the job would refuse, said at once. It reads every row."""
     with database.reading() as connection:
         process_id, spec = processes.get(connection, name)
-        runs = gather(connection, _chosen_datasets(connection, process_id, name, request), spec).runs
+        runs = gather(connection, chosen_datasets(connection, process_id, name, request.datasets), spec).runs
     require_enough(runs, recipe_for(request, spec))
-
-
-def _chosen_datasets(
-    connection: sa.Connection, process_id: int, name: str, request: TrainingRequest
-) -> list[StoredDataset]:
-    if request.datasets is not None:
-        return require_datasets(connection, process_id, name, request.datasets)
-    if chosen := [
-        stored for stored in datasets.of_process(connection, process_id).values() if not stored.summary.archived
-    ]:
-        return chosen
-    raise InvalidInput(f"Process '{name}' has no dataset to train on. Upload one first.")
 
 
 def recipe_for(request: TrainingRequest, spec: ProcessSpec) -> Recipe:
     filters = {output.name: (output.valid.min, output.valid.max) for output in spec.outputs if output.valid}
-    return Recipe(request.method, request.options, request.seed, filters, spec.confidence, spec.sufficiency)
+    acceptable = {output.name: output.acceptable for output in spec.outputs if output.kind == "class"}
+    rules = {output.name: DefectRule.of(output) for output in spec.outputs if output.threshold is not None}
+    return Recipe(
+        request.method, request.options, request.seed, filters, spec.confidence, spec.sufficiency, acceptable, rules
+    )
 
 
 def run_training(database: Database, job: Job, report: Callable[[float], None]) -> None:

@@ -254,3 +254,19 @@ watch_states = sa.Table(
     _required("state", sa.JSON),
     sa.PrimaryKeyConstraint("process_id", "key"),
 )
+
+studies = sa.Table(
+    "studies",
+    metadata,
+    _id(),
+    _process(),
+    _required("revision", sa.Integer),
+    _required("version", sa.Integer),
+    _required("kind", sa.Text),
+    _required("seed", sa.BigInteger),
+    _required("synthetic", sa.Boolean),
+    _required("request", sa.Text),
+    _required("findings", sa.Text),
+    *_authorship(),
+    sa.Index(None, "process_id", "id"),
+)

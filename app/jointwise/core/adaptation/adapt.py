@@ -1,14 +1,16 @@
 """Adapting a whole model to new runs, and fusing sources in training."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from jointwise.contract.adaptation import OutputAdaptation
+from jointwise.contract.adaptation import ClassAdaptation, OutputAdaptation
 from jointwise.contract.datasets import Source, rank
 from jointwise.contract.errors import InvalidInput
+from jointwise.core.adaptation.classes import refit_classes, train_classes
 from jointwise.core.adaptation.fine_tuning import recommend
 from jointwise.core.adaptation.gate import objections
 from jointwise.core.adaptation.zone_changes import Change, Task, change_zone, found_zone
@@ -18,7 +20,8 @@ from jointwise.core.metrics import score
 from jointwise.core.runs import Runs, repeated_rows
 from jointwise.core.summary import summarise
 from jointwise.core.surrogates.protocol import Estimate
-from jointwise.core.training.joint import Report, train
+from jointwise.core.training.joint import train
+from jointwise.core.training.progress import Report, share_of
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.requirements import MIN_GROUPS, MIN_ROWS, enough_for
 from jointwise.core.trust.region import OUTSIDE
@@ -31,13 +34,18 @@ _MOST_NEW_ZONES = 8
 class Adapted(NamedTuple):
     knowledge: Knowledge
     outputs: dict[str, OutputAdaptation]
+    classes: dict[str, ClassAdaptation]
     warnings: list[str]
     # Every new row was left out; the first warning says why.
     unusable: bool
 
     @property
     def passed(self) -> bool:
-        return not any(output.objections for output in self.outputs.values())
+        return not any(output.objections for output in self.every_output.values())
+
+    @property
+    def every_output(self) -> dict[str, OutputAdaptation | ClassAdaptation]:
+        return {**self.outputs, **self.classes}
 
 
 def adapt(parent: Knowledge, new: Runs, task: Task, report: Report = lambda fraction: None) -> Adapted:
@@ -49,8 +57,9 @@ def adapt(parent: Knowledge, new: Runs, task: Task, report: Report = lambda frac
     if len(fresh) < len(new):
         warnings.append(f"The parent has learned from {len(new) - len(fresh)} of these rows already; they count once.")
     replaced, founded, changes = [[zone] for zone in parent.zones], [], []
+    steps = len(pieces) + bool(parent.classes)
     for done, (index, rows) in enumerate(pieces):
-        within = _share_of(report, done, len(pieces))
+        within = share_of(report, done, steps)
         if index is None:
             change = found_zone(parent.zones[0], new.take(rows), task, within)
             founded += change.zones
@@ -65,7 +74,11 @@ def adapt(parent: Knowledge, new: Runs, task: Task, report: Report = lambda frac
     zones = [zone for successors in replaced for zone in successors] + founded
     if len(zones) > MAX_ZONES:
         raise InvalidInput(f"A model holds {MAX_ZONES} adapted zones at most. Train anew on all the datasets.")
-    knowledge = Knowledge(zones, parent.settled)
+    classes, of_classes = parent.classes, dict[str, ClassAdaptation]()
+    if parent.classes and pieces:
+        learned = new.take(np.sort(np.concatenate([rows for _, rows in pieces])))
+        classes, of_classes = refit_classes(parent.classes, learned, task.recipe, share_of(report, len(pieces), steps))
+    knowledge = Knowledge(zones, parent.settled, classes)
     if task.source != "production":
         knowledge = knowledge.settling(new)
     outputs = {name: _compare(parent, name, new, changes, task.recipe.sufficiency) for name in new.outputs}
@@ -76,7 +89,7 @@ def adapt(parent: Knowledge, new: Runs, task: Task, report: Report = lambda frac
         )
         if had and not has:
             output.objections.append("too few rows for an interval, where its parent had one")
-    return Adapted(knowledge, outputs, warnings, unusable)
+    return Adapted(knowledge, outputs, of_classes, warnings, unusable)
 
 
 def train_on_sources(runs: Mapping[Source, Runs], recipe: Recipe, report: Report) -> tuple[Knowledge, list[str]]:
@@ -86,16 +99,14 @@ def train_on_sources(runs: Mapping[Source, Runs], recipe: Recipe, report: Report
     while higher and not all(enough_for(first, name) for name in first.outputs):
         warnings.append(f"There are too few {lowest} rows to build on, so they were pooled with the {higher[0]} rows.")
         first = first.then(runs[lowest := higher.pop(0)])
-    knowledge = Knowledge([train(first, recipe, _share_of(report, 0, len(higher) + 1))._replace(source=lowest)])
+    steps = len(higher) + 1 + bool(first.labels)
+    knowledge = Knowledge([train(first, recipe, share_of(report, 0, steps))._replace(source=lowest)])
     for done, source in enumerate(higher, 1):
-        adapted = adapt(knowledge, runs[source], Task(recipe, source=source), _share_of(report, done, len(higher) + 1))
+        adapted = adapt(knowledge, runs[source], Task(recipe, source=source), share_of(report, done, steps))
         knowledge = adapted.knowledge
         warnings += adapted.warnings
-    return knowledge, warnings
-
-
-def _share_of(report: Report, done: int, steps: int) -> Report:
-    return lambda fraction: report((done + fraction) / steps)
+    classes = train_classes(reduce(Runs.then, runs.values()), recipe, share_of(report, steps - 1, steps))
+    return replace(knowledge, classes=classes), warnings
 
 
 def _pieces(parent: Knowledge, new: Runs) -> tuple[list[tuple[int | None, Ints]], list[str]]:
@@ -118,6 +129,8 @@ def _pieces(parent: Knowledge, new: Runs) -> tuple[list[tuple[int | None, Ints]]
     for rows in strangers:
         if any(enough_for(new.take(rows), name) for name in new.outputs):
             pieces.append((None, rows))
+        elif not new.outputs and len(rows) >= MIN_ROWS:
+            pieces = [(0, np.sort(np.concatenate([rows, *(own for _, own in pieces)])))]
         else:
             warnings.append(
                 f"{len(rows)} rows lie outside the domain and were left out: a new material or range needs "

@@ -26,7 +26,12 @@ class Space:
 
     @property
     def dimensions(self) -> int:
-        return len(self.ranges) + sum(len(options) > 1 for options in self.choices)
+        return len(self.axes)
+
+    @property
+    def axes(self) -> list[list[str]]:
+        """The inputs that each dimension moves."""
+        return [[name] for name in self.ranges] + [list(options[0]) for options in self.choices if len(options) > 1]
 
     def columns(self, unit: Floats) -> dict[str, list[float | str]]:
         """The settings at these places in the unit cube."""
@@ -52,14 +57,12 @@ def latin_hypercube(dimensions: int, count: int, seed: int) -> Floats:
 def most_uncertain(model: ZonedModel, space: Space, count: int, seed: int, inside_only: bool) -> Floats:
     """The places where the model is least sure, spread apart and away from where runs fail."""
     unit = latin_hypercube(space.dimensions, max(_LEAST_CANDIDATES, 4 * count), seed)
-    check = model.check(Points.from_columns(space.columns(unit)), {})
-    doubt = np.mean(
-        [
-            np.nan_to_num(o.estimate.uncertainty / np.maximum(o.uncertainty_threshold, 1e-300))
-            for o in check.outputs.values()
-        ],
-        axis=0,
-    )
+    check = model.check(Points.from_columns(space.columns(unit)), {}, explain=False)
+    doubts: list[Floats] = [
+        own.estimate.uncertainty / np.maximum(own.uncertainty_threshold, 1e-300) for own in check.outputs.values()
+    ]
+    doubts += [own.uncertainty / model.classes[name].uncertainty_threshold for name, own in check.classes.items()]
+    doubt = np.nan_to_num(doubts).mean(axis=0)
     unwanted = (check.domain.status == OUTSIDE) & inside_only
     if check.p_failure is not None:
         unwanted |= check.p_failure > _LIKELY_FAILURE

@@ -15,7 +15,8 @@ from jointwise.core.knowledge import Base, Zone
 from jointwise.core.metrics import measurably_worse, score
 from jointwise.core.runs import Runs
 from jointwise.core.surrogates.protocol import Fitting
-from jointwise.core.training.joint import Report, train, train_zone
+from jointwise.core.training.joint import train, train_zone
+from jointwise.core.training.progress import Report
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.requirements import MIN_ROWS, enough_for
 from jointwise.core.trust.calibration import groups_needed
@@ -55,6 +56,9 @@ def found_zone(root: Zone, new: Runs, task: Task, report: Report) -> Change:
 
 
 def change_zone(zone: Zone, new: Runs, task: Task, report: Report) -> Change:
+    if not new.outputs:
+        # With only class outputs, a zone is just the domain and the failure model.
+        return _pool(zone, new, task, report, must_refit=True)
     settings = len(np.unique(new.points.setting_ids()))
     outranks = rank(task.source) > rank(zone.source) or task.source == "production"
     if rank(task.source) < rank(zone.source):

@@ -1,6 +1,6 @@
 """Training one zone of a model: every output, the domain and the failure model, with its card."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from jointwise.core.surrogates.protocol import Fitting
 from jointwise.core.training.contest import Contest
 from jointwise.core.training.failure import fit_failure_model
 from jointwise.core.training.output import train_output
-from jointwise.core.training.progress import Progress
+from jointwise.core.training.progress import Progress, Report
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.requirements import require_enough
 from jointwise.core.training.validation import Design
@@ -23,7 +23,6 @@ from jointwise.core.trust.domain import Domain
 from jointwise.core.trust.level_gaps import LevelGaps
 
 _FAILURE_COST = 1.0
-Report = Callable[[float], None]
 
 
 def train(runs: Runs, recipe: Recipe, report: Report = lambda fraction: None) -> Zone:
@@ -61,9 +60,9 @@ def train_zone(
     for name, design in designs.items():
         residuals[name] = np.full(len(runs), np.nan)
         trained = train_output(design, contests[name], recipe, grouping, progress)
-        output, cards[name], residuals[name][measured[name]] = trained
+        output, cards[name], residuals[name][measured[name]], _ = trained
         fitted = np.append(superseded.usable(name) if superseded else [], ~np.isnan(residuals[name])).astype(bool)
-        known = _known_rows(around, fitted)
+        known = known_rows(around, fitted)
         outputs[name] = replace(
             output,
             valid=recipe.filters.get(name, (None, None)),
@@ -85,7 +84,7 @@ def train_zone(
     return Zone(JointModel(domain, outputs, failure), findings, runs, residuals, superseded=superseded)
 
 
-def _known_rows(runs: Runs, fitted: Mask) -> Mask:
+def known_rows(runs: Runs, fitted: Mask) -> Mask:
     """The rows that make an output's domain: those fitted, and the failed runs among them.
 
     A failed run counts where the nearest passing run of its categories was fitted.

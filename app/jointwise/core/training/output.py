@@ -22,11 +22,15 @@ _THRESHOLD_SAMPLE = 1000
 
 
 class TrainedOutput(NamedTuple):
-    """`residuals` are held-out truth minus prediction for the design's rows, NaN where one was not fitted."""
+    """`residuals` are held-out truth minus prediction for the design's rows, NaN where one was not fitted.
+
+    `held_out` has the fitted rows' estimates.
+    """
 
     model: OutputModel
     card: OutputCard
     residuals: Floats
+    held_out: Estimate
 
 
 def train_output(design: Design, contest: Contest, recipe: Recipe, grouping: str, progress: Progress) -> TrainedOutput:
@@ -83,7 +87,9 @@ def train_output(design: Design, contest: Contest, recipe: Recipe, grouping: str
     )
     model = OutputModel(predictor, calibration, threshold, scatter)
     residuals = design.sample.values - choice.held_out.value[: len(guide.used)]
-    return TrainedOutput(model, card, np.where(guide.used, residuals, np.nan))
+    return TrainedOutput(
+        model, card, np.where(guide.used, residuals, np.nan), held_out.take(np.arange(len(fitted.values)))
+    )
 
 
 def _candidate(trial: Trial, choice: Choice) -> Candidate:

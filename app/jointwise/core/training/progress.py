@@ -2,6 +2,13 @@
 
 from collections.abc import Callable
 
+Report = Callable[[float], None]
+
+
+def share_of(report: Report, done: int, steps: int) -> Report:
+    """For the step after the `done` ones."""
+    return lambda fraction: report((done + fraction) / steps)
+
 
 class Progress:
     """Counts work done against work planned. `report` gets the fraction, often, and may raise to cancel."""

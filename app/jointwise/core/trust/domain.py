@@ -59,7 +59,7 @@ class Domain:
             name: sorted({labels[index] for labels in self.regions}) for index, name in enumerate(self.category_names)
         }
 
-    def check(self, points: Points) -> DomainCheck:
+    def check(self, points: Points, explain: bool = True) -> DomainCheck:
         count = len(points)
         distance, threshold = np.full((2, count), np.nan)
         check = DomainCheck(np.full(count, OUTSIDE), distance, threshold, np.zeros(count, dtype=bool), {})
@@ -70,7 +70,7 @@ class Domain:
             combination = " with ".join(f"{name} = {label}" for name, label in named.items())
             if region := self.regions.get(labels):
                 placed = region.place(
-                    numbers[rows], snapped[rows], self.number_names, combination and f" for {combination}"
+                    numbers[rows], snapped[rows], self.number_names, combination and f" for {combination}", explain
                 )
                 check.status[rows], distance[rows] = placed.status, placed.distance
                 threshold[rows] = region.threshold

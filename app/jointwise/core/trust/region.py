@@ -73,7 +73,7 @@ class Region:
     def _standardised(self) -> Floats:
         return (self.settings - self.low) / self.scale
 
-    def place(self, values: Floats, snapped: Floats, names: tuple[str, ...], context: str) -> Placement:
+    def place(self, values: Floats, snapped: Floats, names: tuple[str, ...], context: str, explain: bool) -> Placement:
         """Distance is taken from `snapped`. `context` names the categories in reasons."""
         distance = _mean_distance(standardise(snapped, self.low, self.scale), self._standardised)
         unit = standardise(values, self.low, self._span)
@@ -87,7 +87,7 @@ class Region:
         outside |= remote & ((worst > _BEYOND) | (distance > _FAR * self.threshold))
         status = np.where(outside, OUTSIDE, np.where(remote | (worst > 0), EDGE, INSIDE))
         reasons = {}
-        for row in status.nonzero()[0].tolist():
+        for row in status.nonzero()[0].tolist() if explain else ():
             said = [self._range_reason(names, i, values[row, i], context) for i in beyond[row].nonzero()[0]]
             if hole[row] >= 0:
                 where = " with ".join(

@@ -33,15 +33,16 @@ class Settled:
     @cached_property
     def _known(self) -> Floats:
         """For each run: whether it failed, then whether it settles each output."""
-        failed = self.runs.failed
-        return np.column_stack([failed, *(failed | ~np.isnan(values) for values in self.runs.outputs.values())]) * 1.0
+        failed, measured = self.runs.failed, [~np.isnan(values) for values in self.runs.outputs.values()]
+        measured += [labels != "" for labels in self.runs.labels.values()]
+        return np.column_stack([failed, *(failed | own for own in measured)]) * 1.0
 
     def at(self, points: Points) -> tuple[Mask, dict[str, Mask]]:
         """Which of the points have failed when run, and at which each output is known."""
         x, known = self.scaling.apply(points), np.empty((len(points), self._known.shape[1]), dtype=bool)
         for rows in blocks(len(x), 256):
             known[rows] = (squared_distances(x[rows], self._placed) < _SAME_SETTING**2) @ self._known > 0
-        return known[:, 0], dict(zip(self.runs.outputs, known[:, 1:].T, strict=True))
+        return known[:, 0], dict(zip([*self.runs.outputs, *self.runs.labels], known[:, 1:].T, strict=True))
 
     def to_part(self) -> Part:
         return Part("settled", 1, children={"scaling": self.scaling.to_part(), "runs": self.runs.to_part()})
