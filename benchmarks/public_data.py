@@ -114,6 +114,17 @@ def request_inputs(points: Points, row: int) -> dict[str, float | str]:
     return dict(zip(names, points.categories[row].tolist() + points.numbers[row].tolist(), strict=True))
 
 
+def spot_welding() -> tuple[Points, Labels, Ints]:
+    """The three files together, each weld's category, and its setting: the measured thicknesses only scatter."""
+    files = [_columns(f"spot-welding/{part}_data.csv") for part in ("train", "development", "test")]
+    inputs = ["Pressure (PSI)", "Welding Time (ms)", "Angle (Deg)", "Thickness A (mm)", "Thickness B (mm)"]
+    points = Points.from_columns(
+        {name: np.concatenate([np.array(own[name], float) for own in files]) for name in inputs}
+    )
+    settings = np.unique(points.numbers[:, :3], axis=0, return_inverse=True)[1]
+    return points, np.concatenate([np.array(own["Category"], str) for own in files]), settings
+
+
 def indentation(file: str = "FEM_70deg") -> PublicTable:
     name = f"indentation/{file}.csv"
     _, *headers = _columns(name)

@@ -83,7 +83,8 @@ def test_an_observed_label_is_assimilated(service, name):
     service.call("PUT", f"/processes/{name}", SPEC)
     service.upload(name, rows())
     service.train(name, method="linear", options={"classifier": "logistic"})
-    doubtful = GOOD | {"width": 5.65}
+    swept = service.study(name, "sweep", inputs=GOOD, x={"input": "width", "min": 5.4, "max": 5.9, "steps": 200})
+    doubtful = GOOD | {"width": swept["axes"]["width"][swept["outputs"]["quality"]["action"].index("simulate_point")]}
     asked = service.predict(name, doubtful)
     assert asked["outputs"]["quality"]["action"] == "simulate_point"
     assert "must be a number or" in service.observe(asked, {"thin": "perhaps"}, 422)["detail"]

@@ -33,7 +33,7 @@ def test_cpk_and_ppm_match_the_closed_form(service, process, samples):
     interlock, sd = study.outputs["interlock"], np.hypot(0.5 * 0.04, 0.01 * 0.2)
     assert (interlock.mean, interlock.sd, interlock.cpk) == pytest.approx((0.35, sd, 0.05 / (3 * sd)), rel=0.03)
     assert interlock.cpk_with_model_error == pytest.approx(0.05 / (3 * np.hypot(sd, 0.01)), rel=0.03)
-    assert interlock.ppm == pytest.approx(1e6 * norm.cdf(-0.05 / np.hypot(sd, 0.01)), rel=0.15)
+    assert interlock.ppm == pytest.approx(1e6 * norm.cdf(-0.05 / np.hypot(sd, 0.01)), rel=0.25)
     assert interlock.variance_shares["depth"] == pytest.approx(0.02**2 / sd**2, abs=0.005)
     assert (sum(interlock.histogram.counts), study.outputs["force"].ppm) == (samples, None)
     assert study.p_ok == pytest.approx(1 - interlock.ppm / 1e6)

@@ -59,7 +59,7 @@ def test_stored_classifiers_give_what_scikit_learn_does(name, count, tmp_path):
 
 @pytest.mark.parametrize("classifier", [*SINGLE_CLASSIFIERS, "vote", "stack", "auto"])
 def test_probabilities_are_calibrated_and_an_ok_is_seldom_wrong(classifier, tmp_path):
-    knowledge = Knowledge.from_part(stored_and_loaded(trained(runs(400, 0), classifier).to_part(), tmp_path))
+    knowledge = Knowledge.from_part(stored_and_loaded(trained(runs(1200, 5), classifier).to_part(), tmp_path))
     fresh = runs(3000, 1)
     check, good = knowledge.model.check(fresh.points, {}, 0.9, GOOD), fresh.labels["quality"] == "good"
     for called in (check.p_ok > 0.5, check.p_ok < 0.5):

@@ -1,7 +1,7 @@
 """Finding the settings likeliest to give a good joint, and the fewest tools that join many stacks."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
@@ -34,10 +34,11 @@ class Judged(NamedTuple):
         return np.lexsort((-self.margin, -self.p_ok.round(6), ~self.inside))
 
     def take(self, rows: Ints) -> "Judged":
-        return self._make(column[rows] for column in self)
+        return Judged(self.p_ok[rows], self.margin[rows], self.verdict[rows], self.inside[rows])
 
     def then(self, later: "Judged") -> "Judged":
-        return self._make(np.concatenate(pair) for pair in zip(self, later, strict=True))
+        columns: list[Any] = [np.concatenate(pair) for pair in zip(self, later, strict=True)]
+        return Judged(*columns)
 
 
 def judged(check: Check) -> Judged:
