@@ -34,7 +34,7 @@ def replicates() -> None:
     runs = Runs.passing(table.points, table.outputs)
     for method in GENERAL_METHODS:
         (card,) = train(runs, Recipe(method)).findings.outputs.values()
-        print(f"  {method:7} R² {card.metrics.r2:.2f}  sufficient {card.sufficient}")
+        print(f"  {method:7} R² {card.metrics.r2:.3f}  sufficient {card.sufficient}")
 
 
 def main() -> None:

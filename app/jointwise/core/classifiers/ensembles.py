@@ -53,8 +53,8 @@ class Stack(_Ensemble):
 
 
 def recalibrate(probabilities: Floats, calibration: Floats) -> Floats:
-    """`calibration` is a temperature's inverse, then an offset for each class. Trees' 0 and 1 are softened first."""
-    scores = calibration[0] * np.log(probabilities + 1e-4) + calibration[1:]
+    """`calibration` is what softens a probability of 0, a temperature's inverse, then an offset for each class."""
+    scores = calibration[1] * np.log(probabilities + calibration[0]) + calibration[2:]
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 

@@ -38,6 +38,8 @@ _MOST_ROWS = 6000
 _LEAST_WEIGHT = 0.15
 _LEAST_DOUBT = 0.1
 _FIT_COST = 0.15
+# A vote's or a neighbourhood's share of 0 means far less than a network's.
+_SOFTENINGS = (1e-6, 1e-2, 0.2)
 
 
 class _Contender(NamedTuple):
@@ -206,15 +208,20 @@ def _mixture(members: Floats, truth: Ints, weights: Floats) -> tuple[Floats, Flo
 
 
 def _calibration(probabilities: Floats, truth: Ints, weights: Floats) -> Floats:
-    """Temperature scaling with offsets. Targets are softened as Platt's (1999) are, so few rows never give certainty."""
-    count, logs = probabilities.shape[1], np.log(probabilities + 1e-4)
+    """Temperature scaling with offsets, on targets softened as Platt's (1999) are: few rows never give certainty."""
+    count = probabilities.shape[1]
     doubt = (1 / (np.bincount(truth, weights, count) + 2))[truth, None]
     targets = np.where(np.arange(count) == truth[:, None], 1 - doubt, doubt / (count - 1))
 
-    def loss(theta: Floats) -> tuple[float, Floats]:
-        calibrated = recalibrate(probabilities, theta)
+    def loss(theta: Floats, softening: float) -> tuple[float, Floats]:
+        calibrated = recalibrate(probabilities, np.append(softening, theta))
         excess = weights[:, None] * (calibrated - targets)
         value = -np.sum(weights[:, None] * targets * np.log(calibrated + 1e-300)) + 0.05 * theta[1:] @ theta[1:]
-        return value, np.append(np.sum(excess * logs), excess.sum(axis=0) + 0.1 * theta[1:])
+        return value, np.append(
+            np.sum(excess * np.log(probabilities + softening)), excess.sum(axis=0) + 0.1 * theta[1:]
+        )
 
-    return minimize(loss, np.eye(1, count + 1)[0], jac=True, bounds=[(0, 10)] + [(None, None)] * count).x
+    start, bounds = np.eye(1, count + 1)[0], [(0, 20)] + [(None, None)] * count
+    fits = {softening: minimize(loss, start, (softening,), jac=True, bounds=bounds) for softening in _SOFTENINGS}
+    best = min(fits, key=lambda softening: fits[softening].fun)
+    return np.append(best, fits[best].x)
