@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from jointwise.core.arrays import Floats, Ints
+from jointwise.core.checks import JointCheck
 from jointwise.core.folds import assign_folds, splits
-from jointwise.core.model import JointCheck, JointModel
+from jointwise.core.model import JointModel
 from jointwise.core.runs import Runs
 from jointwise.core.training.joint import train
 from jointwise.core.training.recipe import Recipe

@@ -39,9 +39,8 @@ def exact(service: Service) -> None:
         [{"a": a, "b": b, "c": c, "y": np.sin(a) * (1 + 0.1 * c**4) + 7 * np.sin(b) ** 2} for a, b, c in x],
     )
     effects = service.study("ishigami", "sensitivity")["outputs"]["y"].values()
-    print(
-        f"Ishigami, 400 runs: Sobol indices within {np.abs(np.subtract([(e['first'], e['total']) for e in effects], ISHIGAMI)).max():.4f}"
-    )
+    worst = np.abs(np.subtract([(effect["first"], effect["total"]) for effect in effects], ISHIGAMI)).max()
+    print(f"Ishigami, 400 runs: Sobol indices within {worst:.4f}")
     noise = np.random.default_rng(0).normal(0, 0.05, len(x))
     live(
         service,

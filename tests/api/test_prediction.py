@@ -144,6 +144,8 @@ def test_a_request_cannot_lift_a_filter(service, name):
     reply = service.predict(name, BAD, limits={"interlock": None, "force": {"max": 99}})
     assert (reply["verdict"], reply["outputs"]["interlock"]["limits"]["min"]) == ("not_ok", 0.25)
     assert reply["failure"]["probability"] > 0.9
+    service.call("PUT", f"/processes/{name}", plate.SPEC | {"outputs": [{"name": "interlock"}, {"name": "force"}]})
+    assert "applies the old one" in service.predict(name, BAD)["warnings"][0]
 
 
 def test_a_decision_reads_back_by_id_and_by_part(service, process, part):

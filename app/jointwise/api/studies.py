@@ -104,7 +104,7 @@ _add_study(
 async def search(
     service: Service, key: KeyName, name: ProcessName, options: Annotated[_SearchOptions, Query()], request: Request
 ) -> Response:
-    """The best settings or tools. To upload the catalogue, send a form with the table in `file` and the JSON in `request`."""
+    """The best settings or tools. As a form, it takes a catalogue table in `file` and the JSON in `request`."""
     tools, as_table = None, wants_a_table(request, options.format)
     if is_form(request):
         async with request.form(max_files=1) as form:

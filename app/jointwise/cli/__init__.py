@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Annotated
 
 import typer
+from pydantic import ValidationError
 
 from jointwise.contract.errors import JointwiseError
 
@@ -23,7 +24,7 @@ Workers = Annotated[int, typer.Option(min=1, help="API processes.")]
 def _faults_as_messages() -> Iterator[None]:
     try:
         yield
-    except (JointwiseError, OSError) as error:
+    except (JointwiseError, OSError, ValidationError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(1) from error
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from jointwise.contract.process import DEFECT_LABELS
-from jointwise.core.arrays import Floats, Ints
+from jointwise.core.arrays import Floats
+from jointwise.core.checks import ClassCheck
 from jointwise.core.classifiers import classifier_from_part
 from jointwise.core.classifiers.singles import Classifier
 from jointwise.core.defects import DefectRule
@@ -19,17 +20,6 @@ from jointwise.core.trust.calibration import groups_needed
 from jointwise.core.trust.domain import Domain, DomainCheck
 from jointwise.core.trust.region import OUTSIDE
 from jointwise.core.trust.verdict import COLLECT_DATA, NOT_DECIDABLE, NOT_OK, OK, UNDEFINED
-
-
-class ClassCheck(NamedTuple):
-    """`probabilities` has a column for each label, NaN where there is no answer."""
-
-    probabilities: Floats
-    uncertainty: Floats
-    p_ok: Floats
-    domain: DomainCheck
-    action: Ints
-    verdict: Ints
 
 
 def classifier_inputs(scaling: InputScaling, points: Points) -> Floats:

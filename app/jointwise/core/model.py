@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from jointwise.core.arrays import Floats, Ints
+from jointwise.core.checks import JointCheck, OutputCheck
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.surrogates import predictor_from_part
@@ -25,36 +26,6 @@ from jointwise.core.trust.verdict import (
     interval_verdict,
     most_demanding,
 )
-
-
-class OutputCheck(NamedTuple):
-    """NaN stands for no answer. `p_valid` is the probability of passing the filter alone.
-
-    `deviation` is that of the truth around the value, with outliers tamed.
-    """
-
-    estimate: Estimate
-    lower: Floats
-    upper: Floats
-    deviation: Floats
-    uncertainty_threshold: Floats
-    scatter: Floats
-    band: Band
-    p_ok: Floats
-    p_valid: Floats
-    domain: DomainCheck
-    action: Ints
-    verdict: Ints
-
-
-class JointCheck(NamedTuple):
-    verdict: Ints
-    action: Ints
-    p_ok: Floats
-    p_failure: Floats | None
-    failure_threshold: Floats | None
-    domain: DomainCheck
-    outputs: dict[str, OutputCheck]
 
 
 @dataclass(frozen=True)
@@ -158,7 +129,7 @@ class JointModel:
         verdict = most_demanding(verdicts)
         verdict[outside] = NOT_DECIDABLE
         action = most_demanding([COLLECT_DATA * outside, *(output.action for output in outputs.values())])
-        return JointCheck(verdict, action, p_ok, p_failure, threshold, domain, outputs)
+        return JointCheck(verdict, action, p_ok, p_failure, threshold, domain, outputs, {})
 
     def to_part(self) -> Part:
         children = {f"output_{index}": output.to_part() for index, output in enumerate(self.outputs.values())}

@@ -3,34 +3,22 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from jointwise.core.arrays import Floats, Ints
-from jointwise.core.class_model import ClassCheck, ClassModel
-from jointwise.core.model import JointCheck, JointModel, OutputCheck
+from jointwise.core.checks import JointCheck
+from jointwise.core.class_model import ClassModel
+from jointwise.core.model import JointModel
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import standardise
 from jointwise.core.surrogates.protocol import Estimate, predict_in_blocks
-from jointwise.core.trust.domain import Domain, DomainCheck
+from jointwise.core.trust.domain import Domain
 from jointwise.core.trust.region import OUTSIDE
 from jointwise.core.trust.settled import Settled
 from jointwise.core.trust.verdict import NOT_DECIDABLE, REUSE, SIMULATE_POINT, UNDEFINED, Band, most_demanding
-
-
-class Check(NamedTuple):
-    """A `JointCheck` that takes the class outputs into account."""
-
-    verdict: Ints
-    action: Ints
-    p_ok: Floats
-    p_failure: Floats | None
-    failure_threshold: Floats | None
-    domain: DomainCheck
-    outputs: dict[str, OutputCheck]
-    classes: dict[str, ClassCheck]
 
 
 @dataclass(frozen=True)
@@ -96,14 +84,14 @@ class ZonedModel:
         confidence: float = 0.9,
         acceptable: Mapping[str, Collection[str]] | None = None,
         explain: bool = True,
-    ) -> Check:
+    ) -> JointCheck:
         """`acceptable` gives class outputs' good labels. Without `explain`, domains give no reasons."""
         numbers = self._check_numbers(points, limits, confidence, explain)
         classes = {
             name: own.check(points, (acceptable or {}).get(name), confidence, numbers.domain, explain)
             for name, own in self.classes.items()
         }
-        check = Check(*numbers, classes)
+        check = numbers._replace(classes=classes)
         if judged := [own for own in classes.values() if UNDEFINED not in own.verdict]:
             limited = np.any([own.verdict != UNDEFINED for own in numbers.outputs.values()], axis=0)
             survives = 1 if numbers.p_failure is None else 1 - np.nan_to_num(numbers.p_failure)

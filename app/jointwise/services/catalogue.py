@@ -61,7 +61,7 @@ class LoadedVersion:
         return standardise(points.numbers, low, np.where(high > low, high - low, 1) / 20)
 
     def reading_spec(self, current: Process) -> Process:
-        """For new data: its own variables, and the markers for missing values and thresholds that have been added since."""
+        """For new data: its own variables, with the missing-value markers and thresholds added since."""
         now = {output.name: output for output in current.outputs}
         # A new material's threshold is added to the process before its runs can be read.
         outputs = [
@@ -114,18 +114,27 @@ class Serving:
 
     @cached_property
     def warnings(self) -> list[str]:
-        confidence, own = self.process.confidence, {variable.name for variable in self.version.spec.variables}
-        return [
-            f"'{name}' was trained on {output.calibration.groups} distinct settings or groups; {confidence:g} "
-            f"confidence needs {groups_needed(confidence)}, so it has no interval there."
-            for zone in self.version.model.zones
-            for name, output in zone.outputs.items()
-            if not output.calibration.supports(confidence)
-        ] + [
-            f"'{variable.name}' is newer than version {self.version.number}, which ignores it."
-            for variable in self.process.variables
-            if variable.name not in own
+        confidence, version = self.process.confidence, self.version
+        own = {variable.name for variable in version.spec.variables}
+        groups = [
+            (name, each.calibration.groups) for zone in version.model.zones for name, each in zone.outputs.items()
         ]
+        groups += [(name, each.groups) for name, each in version.model.classes.items()]
+        said = [
+            f"'{name}' was trained on {count} distinct settings or groups; {confidence:g} confidence needs "
+            f"{groups_needed(confidence)}, so it cannot be decided there."
+            for name, count in groups
+            if count < groups_needed(confidence)
+        ]
+        for variable in self.process.variables:
+            if variable.name not in own:
+                said.append(f"'{variable.name}' is newer than version {version.number}, which ignores it.")
+        for then, now in zip(version.spec.outputs, self._outputs, strict=True):
+            if then.valid != now.valid or not (then.threshold == now.threshold or now.extends(then)):
+                said.append(
+                    f"'{now.name}' has a new filter or threshold; version {version.number} applies the old one."
+                )
+        return said
 
 
 class Catalogue:

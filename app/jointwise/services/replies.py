@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 
 from jointwise.core.arrays import Ints
-from jointwise.core.class_model import ClassCheck, ClassModel
-from jointwise.core.model import OutputCheck
+from jointwise.core.checks import ClassCheck, JointCheck, OutputCheck
+from jointwise.core.class_model import ClassModel
 from jointwise.core.trust.domain import STATUSES, DomainCheck
 from jointwise.core.trust.verdict import ACTIONS, VERDICTS
-from jointwise.core.zoned import Check
 from jointwise.services.catalogue import Serving
 
 # Nested fields. Every list has one item for each row, and anything else holds for all rows.
 Columns = dict[str, Any]
 
 
-def reply_columns(check: Check, serving: Serving) -> Columns:
+def reply_columns(check: JointCheck, serving: Serving) -> Columns:
     model, outputs = serving.version.model, {}
     for variable in serving.version.spec.outputs:
         name = variable.name
@@ -37,7 +36,7 @@ def reply_columns(check: Check, serving: Serving) -> Columns:
     return _judgement(check) | {"domain": _domain(check.domain), "failure": failure, "outputs": outputs}
 
 
-def _judgement(check: Check | OutputCheck | ClassCheck) -> Columns:
+def _judgement(check: JointCheck | OutputCheck | ClassCheck) -> Columns:
     return {
         "verdict": _words(VERDICTS, check.verdict),
         "p_ok": check.p_ok.tolist(),

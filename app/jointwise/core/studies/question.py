@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from jointwise.core.arrays import Floats
+from jointwise.core.checks import JointCheck
 from jointwise.core.points import Points
 from jointwise.core.trust.region import OUTSIDE
 from jointwise.core.trust.verdict import Band
-from jointwise.core.zoned import Check, ZonedModel
+from jointwise.core.zoned import ZonedModel
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Question:
     acceptable: Mapping[str, Collection[str]]
     confidence: float = 0.9
 
-    def check(self, points: Points, explain: bool = False) -> Check:
+    def check(self, points: Points, explain: bool = False) -> JointCheck:
         bands = {name: Band.of(len(points), *bounds) for name, bounds in self.limits.items()}
         return self.model.check(points, bands, self.confidence, self.acceptable, explain)
 
@@ -38,5 +39,5 @@ def chance(p_ok: Floats) -> Floats:
     return np.nan_to_num(p_ok)
 
 
-def share_outside(check: Check) -> float:
+def share_outside(check: JointCheck) -> float:
     return float(np.mean(check.domain.status == OUTSIDE))

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from jointwise.core.arrays import Floats, Ints, Mask
+from jointwise.core.checks import JointCheck
 from jointwise.core.points import Points
 from jointwise.core.studies.question import Question, chance
 from jointwise.core.studies.scatter import Scatter, sobol_points
 from jointwise.core.trust.verdict import COLLECT_DATA, NOT_DECIDABLE, OK
-from jointwise.core.zoned import Check
 
 _FIRST_SAMPLES = 2048
 _REFINEMENTS = (0.15, 0.05)
@@ -41,7 +41,7 @@ class Judged(NamedTuple):
         return Judged(*columns)
 
 
-def judged(check: Check) -> Judged:
+def judged(check: JointCheck) -> Judged:
     margins = [np.full(len(check.verdict), np.inf)]
     for output in check.outputs.values():
         room = np.minimum(output.estimate.value - output.band.low, output.band.high - output.estimate.value)

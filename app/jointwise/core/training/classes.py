@@ -85,9 +85,7 @@ def train_class(runs: Runs, name: str, recipe: Recipe, report: Report) -> ClassO
         for label in sorted(acceptable - set(map(label_key, labels)))
     ]
     if not (sufficient := (metrics.auc or 0) > recipe.sufficiency):
-        warnings.append(
-            f"AUC is {metrics.auc:.3f}; a sufficient model has over {recipe.sufficiency:g}. Rely on p_ok, not the label."
-        )
+        warnings.append(f"AUC is {metrics.auc:.3f}; a sufficient model has over {recipe.sufficiency:g}. Rely on p_ok.")
     if groups < groups_needed(recipe.confidence):
         warnings.append(f"{groups} distinct settings or groups cannot support {recipe.confidence:g} confidence.")
     card = ClassCard(
@@ -123,7 +121,8 @@ def labelled_rows(runs: Runs, name: str, recipe: Recipe) -> tuple[Ints, list[str
     if not 2 <= len(found) <= MAX_CLASSES or len(rows) < MIN_ROWS or groups < MIN_GROUPS:
         raise InvalidInput(
             f"Class output '{name}' has {len(rows)} labelled rows from {groups} settings or groups, in {len(found)} "
-            f"classes ({', '.join(found[:5])}). Training needs {MIN_ROWS} rows from {MIN_GROUPS}, in 2 to {MAX_CLASSES} classes."
+            f"classes ({', '.join(found[:5])}). Training needs {MIN_ROWS} rows from {MIN_GROUPS}, "
+            f"in 2 to {MAX_CLASSES} classes."
         )
     assert name not in recipe.defect_rules or tuple(found) == DEFECT_LABELS
     share = min(_MOST_ROWS / len(rows), 1)
