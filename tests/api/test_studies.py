@@ -173,6 +173,11 @@ def test_sensitivity_gives_each_effects_direction(service, process):
     assert len(as_csv(service, study)) == 6
 
 
+def test_a_lone_input_has_all_of_the_variance(service, name):
+    plate.live(service, name, {"inputs": [{"name": "width"}], "outputs": [{"name": "force"}]})
+    assert service.study(name, "sensitivity")["outputs"]["force"]["width"]["total"] == pytest.approx(1, abs=0.01)
+
+
 def test_a_map_shows_the_window_and_the_domains_edge(service, process):
     axes = {"x": {"input": "depth", "min": 1, "max": 3, "steps": 5}, "y": {"input": "material"}}
     study = service.study(process, "map", inputs={"width": 5}, **axes)

@@ -96,6 +96,13 @@ def test_a_class_of_two_trains_and_a_lone_class_says_what_it_needs():
     assert np.sum(trained(rare, "auto").classes.outputs["quality"].card.metrics.confusion_matrix[0]) == 2
 
 
+def test_classes_pool_their_sources_and_say_so():
+    sources = {"simulation": runs(60, 0), "experiment": runs(30, 1)}
+    knowledge, warnings = train_on_sources(sources, recipe("logistic"), lambda _: None)
+    assert knowledge.classes.outputs["quality"].card.rows == 90
+    assert "only numbers are fused" in warnings[0]
+
+
 def test_classes_adapt_by_refitting_and_shuffled_labels_fail_the_gate():
     def weaker(x):
         return chance_of_good(x - [0.2, 0, 0])

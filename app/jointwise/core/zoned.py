@@ -18,7 +18,15 @@ from jointwise.core.surrogates.protocol import Estimate, predict_in_blocks
 from jointwise.core.trust.domain import Domain
 from jointwise.core.trust.region import OUTSIDE
 from jointwise.core.trust.settled import Settled
-from jointwise.core.trust.verdict import NOT_DECIDABLE, REUSE, SIMULATE_POINT, UNDEFINED, Band, most_demanding
+from jointwise.core.trust.verdict import (
+    COLLECT_DATA,
+    NOT_DECIDABLE,
+    REUSE,
+    SIMULATE_POINT,
+    UNDEFINED,
+    Band,
+    most_demanding,
+)
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,7 @@ class ZonedModel:
             for name, action in actions.items():
                 action[known[name] & (action == SIMULATE_POINT)] = REUSE
             check.verdict[failed] = np.maximum(check.verdict[failed], NOT_DECIDABLE)
-        check.action[:] = most_demanding(list(actions.values()))
+        check.action[:] = most_demanding([COLLECT_DATA * (check.domain.status == OUTSIDE), *actions.values()])
         return check
 
     def _check_numbers(

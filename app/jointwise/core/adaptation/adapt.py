@@ -105,6 +105,10 @@ def train_on_sources(runs: Mapping[Source, Runs], recipe: Recipe, report: Report
         adapted = adapt(knowledge, runs[source], Task(recipe, source=source), share_of(report, done, steps))
         knowledge = adapted.knowledge
         warnings += adapted.warnings
+        if any("assimilate" in output.applied for output in adapted.outputs.values()):
+            warnings.append(f"The {source} rows are too few to fuse, so they correct only their own settings.")
+    if first.labels and len(runs) > 1:
+        warnings.append(f"Class outputs learn from the {' and '.join(runs)} rows alike; only numbers are fused.")
     classes = train_classes(reduce(Runs.then, runs.values()), recipe, share_of(report, steps - 1, steps))
     return replace(knowledge, classes=classes), warnings
 

@@ -46,9 +46,11 @@ def sensitivity(
     unit = np.where(spread > 0, spread, np.inf)
     mixed = (np.where(np.arange(len(axes)) == axis, second, first) for axis in range(len(axes)))
     f_a, f_b, *f_ab = ((each - centre) / unit for each in (of_first, responses(second), *map(responses, mixed)))
-    indices = sobol_indices(func={"f_A": f_a.copy(), "f_B": f_b, "f_AB": np.array(f_ab)}, n=samples)
+    # Each output twice: SciPy fails on a single output of a single input.
+    evaluations = {"f_A": f_a, "f_B": f_b, "f_AB": np.array(f_ab)}
+    indices = sobol_indices(func={key: np.repeat(own, 2, axis=-2) for key, own in evaluations.items()}, n=samples)
     firsts, totals = (
-        np.clip(each, 0, 1).reshape(len(names), len(axes)) for each in (indices.first_order, indices.total_order)
+        np.clip(each, 0, 1).reshape(-1, len(axes))[::2] for each in (indices.first_order, indices.total_order)
     )
     outputs: dict[str, dict[str, Effect]] = {name: {} for name in names}
     before, after = space.columns(first), space.columns(second)
