@@ -1,6 +1,6 @@
 """`auto` beside its peers, on the same splits. Install them with the `benchmarks` extra.
 
-Name `tables`, `unseen` or `functions` to run a part. The `unseen` outputs had no say in the design of `auto`.
+Name `tables`, `unseen` or `functions` to run a part. `auto`'s members and settings were not tuned on `unseen`.
 """
 
 import sys

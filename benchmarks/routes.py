@@ -1,11 +1,13 @@
 """How long each route takes over loopback HTTP, on small and large synthetic inputs. Needs `wrk` for throughput."""
 
+import itertools
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import orjson
@@ -64,6 +66,35 @@ def predictions(service: Service, method: str, asked: list[Row]) -> None:
         )
 
 
+def under_load(service: Service) -> None:
+    joint = riveting.RIVETING.good_joint
+    job = service.start_training("large")
+    with ThreadPoolExecutor(1) as threads:
+        study, times = threads.submit(service.study, PROCESS, "sensitivity", samples=16_384), []
+        while not study.done():
+            started = time.perf_counter()
+            service.predict(PROCESS, joint)
+            times.append(time.perf_counter() - started)
+    service.call("POST", f"/jobs/{job}/cancel")
+    print(f"{'predict beside a training and a study, p99':48} {statistics.quantiles(times, n=100)[98] * 1e3:10.1f} ms")
+
+
+def adapting(service: Service, decision: dict[str, object]) -> None:
+    values = itertools.count()
+    timed(
+        "an observation", lambda: service.observe(decision, {"force": 50 + next(values) / 10}, source="production"), 20
+    )
+    for count in (20, 2000):
+        timed(
+            f"a plan of {count:,} runs",
+            lambda count=count: service.call("POST", f"/processes/{PROCESS}/plans", {"count": count}),
+        )
+    timed("the backlog, at its limit", lambda: service.call("GET", f"/processes/{PROCESS}/backlog"))
+    timed(
+        "adapt 3 outputs to 40 experiments", lambda: service.adapt(PROCESS, riveting.experiment(40, 13), "experiment")
+    )
+
+
 def main() -> None:
     small, large = riveting.simulate(170, 11), riveting.simulate(100_000, 12)
     small_file, large_file = as_csv(small), as_csv(large)
@@ -80,7 +111,10 @@ def main() -> None:
                 lambda method=method: service.train(PROCESS, method=method, promote=True),
             )
             predictions(service, method, large)
-        decision = service.predict(PROCESS, riveting.RIVETING.good_joint, reference="part")["decision_id"]
+        under_load(service)
+        reply = service.predict(PROCESS, riveting.RIVETING.good_joint, reference="part")
+        adapting(service, reply)
+        decision = reply["decision_id"]
         timed("a decision by id", lambda: service.call("GET", f"/decisions/{decision}"), 20)
         timed("decisions by reference", lambda: service.call("GET", "/decisions?reference=part"), 20)
         timed("a page of 100 decisions", lambda: service.call("GET", "/decisions"), 20)

@@ -1,6 +1,6 @@
 """A parsed table: every column of the file, whether the process uses it or not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -51,6 +51,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    def take(self, rows: slice) -> "Table":
+        columns = [replace(own, numbers=own.numbers[rows], texts=own.texts and own.texts[rows]) for own in self.columns]
+        return Table(columns, self.row_numbers[rows])
 
     def to_part(self) -> Part:
         columns = {str(index): column.to_part() for index, column in enumerate(self.columns)}

@@ -147,9 +147,9 @@ def chosen_datasets(
     raise InvalidInput(f"Process '{name}' has no dataset to train on. Upload one first.")
 
 
-def read_rows(connection: sa.Connection, stored: StoredDataset, spec: ProcessSpec) -> Rows:
+def read_rows(connection: sa.Connection, stored: StoredDataset, spec: ProcessSpec, only: slice = slice(None)) -> Rows:
     """The stored columns under a revision's variables and filters."""
-    table = Table.from_part(parts.load(connection, stored.manifest))
+    table = Table.from_part(parts.load(connection, stored.manifest)).take(only)
     try:
         return interpret(table, spec.for_observations() if stored.summary.from_observations else spec)
     except InvalidInput as error:
@@ -179,8 +179,11 @@ def rows_page(database: Database, dataset_id: int, page: int) -> RowsPage:
     with database.reading() as connection:
         stored = datasets.get(connection, dataset_id)
         process = processes.get(connection, stored.summary.process).process
-        rows = read_rows(connection, stored, process)
-    shown = slice((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE)
+        total, end = stored.summary.rows, page * ROWS_PER_PAGE
+        # A lag may reach back any distance within its series, and an empty table cannot be read.
+        first = 0 if process.in_time else min(end - ROWS_PER_PAGE, total - 1)
+        rows = read_rows(connection, stored, process, slice(first, end))
+    shown = slice(end - ROWS_PER_PAGE - first, None)
     columns: dict[str, list[Any]] = {}
     for name in (variable.name for variable in process.variables):
         if name in rows.labels:
@@ -191,8 +194,8 @@ def rows_page(database: Database, dataset_id: int, page: int) -> RowsPage:
         rows=[dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
         row_numbers=rows.row_numbers[shown].tolist(),
         statuses=rows.statuses[shown],
-        total=stored.summary.rows,
-        next_page=page + 1 if shown.stop < stored.summary.rows else None,
+        total=total,
+        next_page=page + 1 if end < total else None,
         synthetic=process.synthetic,
     )
 
