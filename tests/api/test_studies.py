@@ -114,6 +114,8 @@ def test_an_infeasible_search_says_which_limit_blocks(service, process):
     free = {"depth": {"min": 1, "max": 2}, "width": {"choices": [4.5, 5]}}
     study = service.study(process, "search", fixed={"material": "steel"}, free=free, limits={"force": {"max": 20}})
     assert (study["feasible"], study["blocking"]) == (False, ["force"])
+    wide = {name: {"min": -100, "max": 100} for name in ("depth", "width")}
+    assert service.study(process, "search", fixed={"material": "steel"}, free=wide)["feasible"]
     nowhere = service.study(process, "search", fixed={"material": "wood"}, free=free)
     assert (nowhere["candidates"], "outside" in nowhere["detail"]) == ([], True)
 

@@ -40,7 +40,7 @@ from jointwise.contract.training import Job
 from jointwise.examples.clinching import CLINCHING
 from jointwise.examples.forming import U_CHANNEL
 from jointwise.services import comparison, studies
-from jointwise.services.studies.search import Upload
+from jointwise.services.studies.tool_tables import Upload
 
 router = APIRouter(tags=["Studies"])
 _JOINT = CLINCHING.good_joint

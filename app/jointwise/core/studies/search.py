@@ -11,7 +11,7 @@ from jointwise.core.checks import JointCheck
 from jointwise.core.points import Points
 from jointwise.core.studies.question import Question, chance
 from jointwise.core.studies.scatter import Scatter, sobol_points
-from jointwise.core.trust.verdict import COLLECT_DATA, NOT_DECIDABLE, OK
+from jointwise.core.trust.verdict import COLLECT_DATA, NOT_DECIDABLE, OK, UNDEFINED
 
 _FIRST_SAMPLES = 2048
 _REFINEMENTS = (0.15, 0.05)
@@ -28,13 +28,15 @@ class Judged(NamedTuple):
     margin: Floats
     verdict: Ints
     inside: Mask
+    # (rows, numeric then class outputs): whether each is within its limits, or has none.
+    clears: Mask
 
     def ranking(self) -> Ints:
         """Chances that differ by under a part in a million are equal."""
         return np.lexsort((-self.margin, -self.p_ok.round(6), ~self.inside))
 
     def take(self, rows: Ints) -> "Judged":
-        return Judged(self.p_ok[rows], self.margin[rows], self.verdict[rows], self.inside[rows])
+        return Judged(self.p_ok[rows], self.margin[rows], self.verdict[rows], self.inside[rows], self.clears[rows])
 
     def then(self, later: "Judged") -> "Judged":
         columns: list[Any] = [np.concatenate(pair) for pair in zip(self, later, strict=True)]
@@ -47,9 +49,15 @@ def judged(check: JointCheck) -> Judged:
         room = np.minimum(output.estimate.value - output.band.low, output.band.high - output.estimate.value)
         with np.errstate(over="ignore"):
             margins.append(room / np.maximum(output.deviation, 1e-300))
+    verdicts = [own.verdict for own in check.outputs.values()] + [own.verdict for own in check.classes.values()]
+    clears = np.isin(verdicts, [OK, UNDEFINED])
     inside = ~np.isnan(check.p_ok) | (check.action != COLLECT_DATA)
     return Judged(
-        chance(check.p_ok), np.nan_to_num(np.min(margins, axis=0), nan=-np.inf, posinf=np.inf), check.verdict, inside
+        chance(check.p_ok),
+        np.nan_to_num(np.min(margins, axis=0), nan=-np.inf, posinf=np.inf),
+        check.verdict,
+        inside,
+        clears.T,
     )
 
 
@@ -66,9 +74,18 @@ def under_scatter(question: Question, settings: Points, nominal: Judged, scatter
 Settings = Callable[[Ints, Floats], Points]
 
 
+class Best(NamedTuple):
+    """`ever_cleared` says for each output whether any setting tried was within its limits."""
+
+    picks: Ints
+    unit: Floats
+    judged: Judged
+    ever_cleared: Mask
+
+
 def best_settings(
     question: Question, settings: Settings, options: int, ranges: int, count: int, scatter: Scatter | None, seed: int
-) -> tuple[Ints, Floats, Judged]:
+) -> Best:
     """Every option is tried, over the ranges, and the best are refined. Gives the `count` best within the domain."""
     picks = np.arange(max(options, _FIRST_SAMPLES if ranges else 0)) % options
     # Shuffled, since a Sobol sequence's every other point lies in one half.
@@ -80,7 +97,7 @@ def best_settings(
         moved = (unit[parents] + random.normal(0, reach, (len(parents), ranges))).clip(0, 1)
         found = found.then(judged(question.check(settings(picks[parents], moved))))
         picks, unit = np.append(picks, picks[parents]), np.vstack([unit, moved])
-    ranking = found.ranking()
+    ranking, ever_cleared = found.ranking(), found.clears[found.inside].any(axis=0)
     best = _distinct(
         ranking[found.inside[ranking]], picks, unit, max(count, _TRIED_UNDER_SCATTER) if scatter else count
     )
@@ -88,7 +105,7 @@ def best_settings(
     if scatter and len(best):
         found = under_scatter(question, settings(picks, unit), found, scatter)
     best = found.ranking()[:count]
-    return picks[best], unit[best], found.take(best)
+    return Best(picks[best], unit[best], found.take(best), ever_cleared)
 
 
 def _distinct(ranking: Ints, picks: Ints, unit: Floats, count: int) -> Ints:

@@ -15,7 +15,7 @@ from jointwise.core.trust.holes import Holes
 INSIDE, EDGE, OUTSIDE = range(3)
 NEIGHBOURS = 10
 _FAR = 1.25
-_WELL_BEYOND = 0.25
+WELL_BEYOND = 0.25
 _BEYOND = 0.10
 # Controllers send single precision, so 1.2 arrives as 1.20000005.
 _SAME_VALUE = 1e-6
@@ -63,11 +63,11 @@ class Region:
     def _span(self) -> Floats:
         """For an input that never varied, a span so small that any other value is well beyond it."""
         tolerance = _SAME_VALUE * np.maximum(np.abs(self.high), 1e-6)
-        return np.where(self._constant, tolerance / _WELL_BEYOND, self.high - self.low)
+        return np.where(self._constant, tolerance / WELL_BEYOND, self.high - self.low)
 
     @cached_property
     def _slack(self) -> Floats:
-        return np.where(self._constant, _WELL_BEYOND, _SAME_VALUE)
+        return np.where(self._constant, WELL_BEYOND, _SAME_VALUE)
 
     @cached_property
     def _standardised(self) -> Floats:
@@ -83,7 +83,7 @@ class Region:
         worst = beyond.max(axis=1, initial=0)
         hole = self.holes.locate(unit)
         remote = distance > self.threshold * (1 + _SAME_VALUE) + _SAME_VALUE
-        outside = (worst > _WELL_BEYOND) | (hole >= 0)
+        outside = (worst > WELL_BEYOND) | (hole >= 0)
         outside |= remote & ((worst > _BEYOND) | (distance > _FAR * self.threshold))
         status = np.where(outside, OUTSIDE, np.where(remote | (worst > 0), EDGE, INSIDE))
         reasons = {}

@@ -10,7 +10,7 @@ from jointwise.contract.paging import Page
 from jointwise.contract.studies import Study, StudyKind, StudyRequest
 from jointwise.files.exports import as_csv
 from jointwise.services.catalogue import Catalogue, Serving
-from jointwise.services.studies import explore, search, tables
+from jointwise.services.studies import explore, search, tables, tool_tables
 from jointwise.store import blobs, processes, studies
 from jointwise.store.database import Database
 
@@ -29,7 +29,7 @@ def run(
     name: str,
     kind: StudyKind,
     request: StudyRequest,
-    tools: search.Upload | None,
+    tools: tool_tables.Upload | None,
     as_table: bool,
     key: str,
 ) -> bytes:
@@ -38,7 +38,7 @@ def run(
         catalogue.refresh(connection)
         serving = catalogue.serving(connection, name, request.version)
     if tools:
-        request = search.with_catalogue(request, tools, serving)
+        request = tool_tables.with_catalogue(request, tools, serving)
     findings = orjson.dumps(_STUDIES[kind](serving, request))
     # With the version and the limits that applied, so that sending it again repeats the study.
     asked = orjson.dumps(request.model_dump(mode="json", exclude_unset=True) | explore.as_applied(serving, request))

@@ -4,26 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from jointwise.contract.adaptation import Range
-from jointwise.contract.datasets import FileOptions
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.process import ProcessSpec
-from jointwise.contract.studies import MAX_OPTIONS, Choices, Found, SearchFindings, SearchRequest, StudyRequest, ToolSet
+from jointwise.contract.studies import MAX_OPTIONS, Choices, Found, SearchFindings, SearchRequest, ToolSet
 from jointwise.core.adaptation.plans import Space
 from jointwise.core.arrays import Floats, Ints
 from jointwise.core.points import Points
 from jointwise.core.studies.question import Question
 from jointwise.core.studies.scatter import Scatter, sobol_points
 from jointwise.core.studies.search import Judged, best_settings, fewest_tools, judged, under_scatter
+from jointwise.core.trust.region import WELL_BEYOND
 from jointwise.core.trust.verdict import OK, VERDICTS
-from jointwise.files import headers
-from jointwise.files.reader import read_file
-from jointwise.files.variables import interpret
 from jointwise.services.catalogue import Serving
 from jointwise.services.replies import pick, reply_columns
 from jointwise.services.studies.explore import question_of, require_all, require_inputs, require_numbers, scatter_of
@@ -33,11 +28,6 @@ _SAMPLED_TOOLS = 256
 _SETTINGS_A_TOOL = 16
 _MOST_EVALUATIONS = 200_000
 Setting = dict[str, Any]
-
-
-class Upload(NamedTuple):
-    data: bytes
-    options: FileOptions
 
 
 @dataclass(frozen=True)
@@ -83,7 +73,7 @@ def search(serving: Serving, request: SearchRequest) -> dict[str, Any]:
     if not question.limited:
         raise InvalidInput("No output has a limit, so no setting is better than another. Give `limits`.")
     _require_each_input_once(serving, request)
-    spans = {name: (own.min, own.max) for name, own in request.free.items() if isinstance(own, Range)}
+    spans = {name: _reachable(serving, name, own) for name, own in request.free.items() if isinstance(own, Range)}
     ranges = Space({name: span for name, span in spans.items() if span[0] < span[1]}, [])
     fixed = request.fixed | {name: low for name, (low, high) in spans.items() if low == high}
     listed = {name: own.choices for name, own in request.free.items() if isinstance(own, Choices)}
@@ -99,10 +89,21 @@ def search(serving: Serving, request: SearchRequest) -> dict[str, Any]:
     best = best_settings(
         question, candidates.points, len(options), ranges.dimensions, request.count, scatter, request.seed
     )
-    found = candidates.found(question, *best)
+    found = candidates.found(question, best.picks, best.unit, best.judged)
     feasible = any(each.verdict == "ok" for each in found)
     blocking, detail = ([], "The best settings come first.") if feasible else _obstacle(found[:1])
+    hopeless = np.array([*question.limits, *question.model.classes])[~best.ever_cleared].tolist()
+    if found and hopeless:
+        blocking, detail = hopeless, f"Nothing is feasible: no setting meets the limit on {' or '.join(hopeless)}."
     return SearchFindings(feasible=feasible, blocking=blocking, detail=detail, candidates=found).model_dump()
+
+
+def _reachable(serving: Serving, name: str, asked: Range) -> tuple[float, float]:
+    """The part of a range that the domain can reach, so that samples are not wasted beyond it."""
+    trained = serving.version.model.domain.describe()[name]
+    slack = WELL_BEYOND * (trained["max"] - trained["min"])
+    low, high = max(asked.min, trained["min"] - slack), min(asked.max, trained["max"] + slack)
+    return (low, high) if low <= high else (asked.min, asked.max)
 
 
 def _require_each_input_once(serving: Serving, request: SearchRequest) -> None:
@@ -206,30 +207,3 @@ def _tool_sets(
         ],
         unjoinable=unjoinable,
     )
-
-
-def with_catalogue(request: StudyRequest, upload: Upload, serving: Serving) -> SearchRequest:
-    """The table must hold the inputs that the request gives nowhere else. Its other columns describe the tool."""
-    assert isinstance(request, SearchRequest)
-    given = {*request.fixed, *request.free, *(name for stack in request.stacks or [] for name in stack)}
-    inputs = serving.version.spec.inputs
-    wanted = [variable.model_copy(update={"lag": 0}) for variable in inputs if variable.name not in given]
-    if request.catalogue or not wanted:
-        raise InvalidInput("The request already has a catalogue or every input, so the table would have no say.")
-    spec = ProcessSpec.model_construct(inputs=wanted, outputs=[], missing=serving.process.missing)
-    table = read_file(upload.data, spec, upload.options)
-    rows, used = interpret(table, spec), headers.match([column.header for column in table.columns], inputs)
-    if twice := sorted(used.keys() & given):
-        raise InvalidInput(f"'{twice[0]}' is both in the table and in the request. Give it in one.")
-    for index, note in rows.notes.items():
-        if "input" in note.reason:
-            raise InvalidInput(f"Row {rows.row_numbers[index]} of the catalogue: {note.reason.split(';')[0]}.")
-    columns: dict[str, list[Any]] = {name: own.tolist() for name, own in (rows.numbers | rows.labels).items()}
-    for index, column in enumerate(table.columns):
-        if index not in used.values() and column.header:
-            columns[column.header] = [text[:200] or None for text in column.as_texts()]
-    tools = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    try:
-        return SearchRequest.model_validate(request.model_dump(exclude_unset=True) | {"catalogue": tools})
-    except ValidationError as error:
-        raise InvalidInput(f"The catalogue cannot be used: {error.errors()[0]['msg']}.") from error
