@@ -97,7 +97,7 @@ def best_settings(
         moved = (unit[parents] + random.normal(0, reach, (len(parents), ranges))).clip(0, 1)
         found = found.then(judged(question.check(settings(picks[parents], moved))))
         picks, unit = np.append(picks, picks[parents]), np.vstack([unit, moved])
-    ranking, ever_cleared = found.ranking(), found.clears[found.inside].any(axis=0)
+    ranking, ever_cleared = found.ranking(), found.clears[found.inside].sum(axis=0) > 0
     best = _distinct(
         ranking[found.inside[ranking]], picks, unit, max(count, _TRIED_UNDER_SCATTER) if scatter else count
     )
