@@ -38,7 +38,7 @@ def fit_failure_model(points: Points, failed: Mask, groups: Ints, fitting: Fitti
     scaling = InputScaling.fit(points)
     x, failed = scaling.apply(points.take(rows)), failed[rows]
     folds = assign_folds(groups[rows], fitting.options.folds or 5, fitting.seed, failed)
-    learners: list[Learner] = [partial(_logistic, strength) for strength in (0.03, 1.0, 100.0)]
+    learners: list[Learner] = [partial(_logistic, stretch) for stretch in (0.03**0.5, 1.0, 10.0)]
     learners += [partial(_network, penalty, fitting.seed) for penalty in (1.0, 0.1)]
     trials = []
     for learner in learners:
@@ -84,9 +84,10 @@ def _plane(bias: float, linear: Floats) -> LogOdds:
     return LogOdds(np.array([bias]), linear, np.zeros((len(linear), 0)), np.zeros(0), np.zeros(0))
 
 
-def _logistic(strength: float, x: Floats, failed: Mask) -> LogOdds:
-    fitted = LogisticRegression(C=strength, max_iter=300).fit(x, failed)
-    return _plane(fitted.intercept_[0], fitted.coef_[0])
+def _logistic(stretch: float, x: Floats, failed: Mask) -> LogOdds:
+    """Stretching the inputs weakens the penalty, whose own parameter scikit-learn 1.10 renamed."""
+    fitted = LogisticRegression(max_iter=300).fit(x * stretch, failed)
+    return _plane(fitted.intercept_[0], fitted.coef_[0] * stretch)
 
 
 def _network(penalty: float, seed: int, x: Floats, failed: Mask) -> LogOdds:
