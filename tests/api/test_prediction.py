@@ -164,6 +164,14 @@ def test_a_decision_reads_back_by_id_and_by_part(service, process, part):
         service.call("GET", f"/decisions/{unknown}", expect=404)
 
 
+def test_an_empty_identifier_is_none(service, process, part):
+    replies = [service.predict(process, inputs, reference=part, joint="", request_id="") for inputs in (GOOD, BAD)]
+    service.predict_batch(process, columns(GOOD, BAD), reference=[part, ""], joint=["", 7])
+    batch, *singles = recorded(service, part)
+    assert (batch["rows"], [each["joint"] for each in singles]) == ([0], [None, None])
+    assert replies[0]["decision_id"] != replies[1]["decision_id"]
+
+
 def test_a_retry_gets_the_first_reply_even_after_a_promotion(service, name, part):
     plate.live(service, name)
     first = service.predict(name, GOOD, reference=part, request_id="r1")

@@ -15,8 +15,13 @@ Action = Literal["reuse", "simulate_point", "collect_data"]
 DomainStatus = Literal["inside", "edge", "outside"]
 Item = TypeVar("Item")
 
-# Serial numbers often arrive as JSON integers.
-Identifier = Annotated[Text, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
+
+def _as_identifier(given: object) -> object:
+    """Serial numbers often arrive as JSON integers, and a controller sends "" for a field that it leaves out."""
+    return str(given) if type(given) is int else None if given == "" else given
+
+
+Identifier = Annotated[Text | None, BeforeValidator(_as_identifier)]
 # Checked against the model version, which knows each input's kind.
 InputValue = Annotated[Any, Field(json_schema_extra={"type": ["number", "string"]})]
 Column = Annotated[list[Item], Field(min_length=1, max_length=MAX_BATCH_ROWS, fail_fast=True)]
@@ -36,21 +41,21 @@ class BatchLimitOverride(Request):
 
 class _Question(Request):
     version: Id | None = Field(None, description="The live version when absent.")
-    request_id: Identifier | None = Field(None, description="Makes a retry return the first reply.")
+    request_id: Identifier = Field(None, description="Makes a retry return the first reply.")
 
 
 class PredictRequest(_Question):
     inputs: dict[str, InputValue]
     limits: dict[str, LimitOverride | None] | None = None
-    reference: Identifier | None = Field(None, description="The part's serial number or VIN.")
-    joint: Identifier | None = Field(None, description="The position on that part.")
+    reference: Identifier = Field(None, description="The part's serial number or VIN.")
+    joint: Identifier = Field(None, description="The position on that part.")
 
 
 class BatchRequest(_Question):
     inputs: dict[str, Column[InputValue]]
     limits: dict[str, BatchLimitOverride | None] | None = None
-    reference: Identifier | Column[Identifier | None] | None = None
-    joint: Identifier | Column[Identifier | None] | None = None
+    reference: Identifier | Column[Identifier] = None
+    joint: Identifier | Column[Identifier] = None
     on_error: Literal["reject", "row"] = Field("reject", description="`row` answers all but the bad rows.")
 
 
