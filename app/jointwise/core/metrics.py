@@ -14,13 +14,16 @@ def rmse(errors: Floats) -> float:
     return float(np.sqrt(np.mean(np.square(errors))))
 
 
+def beyond_chance(excess: Floats, standard_errors: float) -> bool:
+    """Whether paired differences are positive on average, by so many standard errors."""
+    return bool(excess.mean() > standard_errors * excess.std() / np.sqrt(len(excess)))
+
+
 def measurably_worse(squares: Floats, others: Floats, margin: float, standard_errors: float) -> bool:
     """Whether paired squared errors give an RMSE over the others' by both a share and so many standard errors."""
     if not len(squares):
         return False
-    excess = squares - others
-    beyond_chance = excess.mean() > standard_errors * excess.std() / np.sqrt(len(excess))
-    return bool(beyond_chance and squares.mean() > (1 + margin) ** 2 * others.mean())
+    return bool(beyond_chance(squares - others, standard_errors) and squares.mean() > (1 + margin) ** 2 * others.mean())
 
 
 def score(truth: Floats, estimate: Estimate, coverage: float | None) -> Metrics:

@@ -1,7 +1,6 @@
 """Asking for an adaptation, and the jobs that make one: by request, from observations, or after drift."""
 
 import time
-from collections.abc import Callable
 from itertools import groupby
 
 import sqlalchemy as sa
@@ -11,6 +10,7 @@ from jointwise.contract.adaptation import AdaptationRequest, Strategy
 from jointwise.contract.errors import Conflict, InvalidInput
 from jointwise.contract.training import Job, TrainingRequest
 from jointwise.core.knowledge import Knowledge
+from jointwise.core.training.progress import Report
 from jointwise.services import datasets
 from jointwise.services.catalogue import load_version
 from jointwise.services.enqueueing import ADAPTATION, Enqueue, start_job
@@ -25,7 +25,6 @@ from jointwise.store.tables import now
 _QUIET_SECONDS = 1.0
 _LONGEST_BURST_SECONDS = 30.0
 _MOST_DRIFT_ROWS = 1000
-Report = Callable[[float], None]
 
 
 class _Order(BaseModel):

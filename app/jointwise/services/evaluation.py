@@ -10,7 +10,7 @@ from jointwise.core.classifiers.scores import class_metrics, defects
 from jointwise.core.metrics import judge, score
 from jointwise.core.runs import Runs
 from jointwise.core.scatter import scatter_of
-from jointwise.core.trust.region import OUTSIDE
+from jointwise.core.studies.question import share_outside
 from jointwise.services.catalogue import load_version
 from jointwise.services.datasets import require_datasets
 from jointwise.services.runs import gather
@@ -63,7 +63,7 @@ def evaluate(database: Database, name: str, number: int, dataset_id: int) -> Eva
         version=number,
         dataset=dataset_id,
         synthetic=version.spec.synthetic,
-        share_outside=float(np.mean(check.domain.status == OUTSIDE)),
+        share_outside=share_outside(check),
         outputs=outputs,
     )
 

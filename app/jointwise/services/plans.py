@@ -11,6 +11,7 @@ from jointwise.contract.fields import label_key, label_text
 from jointwise.contract.process import FAILED_COLUMN, ProcessSpec
 from jointwise.core.adaptation.plans import Setting, Space, latin_hypercube, most_uncertain
 from jointwise.core.trust.domain import Domain
+from jointwise.core.trust.region import Region
 from jointwise.files.exports import as_csv
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.runs import gather
@@ -85,16 +86,20 @@ def _given_choices(request: PlanRequest, spec: ProcessSpec, domain: Domain | Non
     return given
 
 
+def _regions_asked_for(domain: Domain, given: dict[str, list[Any]]) -> dict[tuple[str, ...], Region]:
+    return {
+        labels: region
+        for labels, region in domain.regions.items()
+        if all(label in given.get(name, [label]) for name, label in zip(domain.category_names, labels, strict=True))
+    }
+
+
 def _space(request: PlanRequest, given: dict[str, list[Any]], spec: ProcessSpec, domain: Domain | None) -> Space:
     """What the request leaves open is taken from the data, within the categories asked for where it has them."""
     spans = {name: (bounds.min, bounds.max) for name, bounds in request.ranges.items()}
     choices: list[list[Setting]] = [[{name: value} for value in values] for name, values in given.items()]
     if domain:
-        asked = {
-            labels: region
-            for labels, region in domain.regions.items()
-            if all(label in given.get(name, [label]) for name, label in zip(domain.category_names, labels, strict=True))
-        } or domain.regions
+        asked = _regions_asked_for(domain, given) or domain.regions
         free = [(index, name) for index, name in enumerate(domain.category_names) if name not in given]
         combinations = sorted({tuple(labels[index] for index, _ in free) for labels in asked})
         choices.append(
@@ -120,10 +125,7 @@ def _leaves(domain: Domain, space: Space, request: PlanRequest, given: dict[str,
     described = domain.describe()
     if described.keys() - space.columns(np.zeros((1, space.dimensions))).keys():
         return True
-    if not any(
-        all(label in given.get(name, [label]) for name, label in zip(domain.category_names, labels, strict=True))
-        for labels in domain.regions
-    ):
+    if not _regions_asked_for(domain, given):
         return True
     for name, values in (given | {name: [bounds.min, bounds.max] for name, bounds in request.ranges.items()}).items():
         if (seen := described.get(name)) is None:

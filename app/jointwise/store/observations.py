@@ -75,16 +75,11 @@ def unlearned(connection: sa.Connection, process_id: int, datasets: Sequence[int
     return _read(connection, query)
 
 
-def _production_since(process_id: int, first_id: int) -> list[sa.ColumnElement[bool]]:
-    return [
-        observations.c.process_id == process_id,
-        observations.c.source == "production",
-        observations.c.id >= first_id,
-    ]
-
-
 def production_since(connection: sa.Connection, process_id: int, first_id: int, limit: int) -> list[StoredObservation]:
-    return _read(connection, _STANDING.where(*_production_since(process_id, first_id)).limit(limit))
+    query = _STANDING.where(
+        observations.c.process_id == process_id, observations.c.source == "production", observations.c.id >= first_id
+    )
+    return _read(connection, query.limit(limit))
 
 
 def latest_time(connection: sa.Connection, process_id: int) -> datetime | None:

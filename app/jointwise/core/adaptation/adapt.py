@@ -10,6 +10,7 @@ import numpy as np
 from jointwise.contract.adaptation import ClassAdaptation, OutputAdaptation
 from jointwise.contract.datasets import Source, rank
 from jointwise.contract.errors import InvalidInput
+from jointwise.contract.training import Metrics
 from jointwise.core.adaptation.classes import refit_classes, train_classes
 from jointwise.core.adaptation.fine_tuning import recommend
 from jointwise.core.adaptation.gate import objections
@@ -25,6 +26,7 @@ from jointwise.core.training.progress import Report, share_of
 from jointwise.core.training.recipe import Recipe
 from jointwise.core.training.requirements import MIN_GROUPS, MIN_ROWS, enough_for
 from jointwise.core.trust.region import OUTSIDE
+from jointwise.core.zoned import ZonedModel
 
 MAX_ZONES = 40
 _ROWS_FOR_A_ZONE_ALONE = 10
@@ -81,7 +83,8 @@ def adapt(parent: Knowledge, new: Runs, task: Task, report: Report = lambda frac
     knowledge = Knowledge(zones, parent.settled, classes)
     if task.source != "production":
         knowledge = knowledge.settling(new)
-    outputs = {name: _compare(parent, name, new, changes, task.recipe.sufficiency) for name in new.outputs}
+    model, cards, threshold = parent.model, summarise(parent).outputs, task.recipe.sufficiency
+    outputs = {name: _compare(model, cards[name].metrics, name, new, changes, threshold) for name in new.outputs}
     for name, output in outputs.items():
         had, has = (
             all(zone.model.outputs[name].calibration.supports(task.recipe.confidence) for zone in own)
@@ -144,15 +147,14 @@ def _pieces(parent: Knowledge, new: Runs) -> tuple[list[tuple[int | None, Ints]]
 
 
 def _compare(
-    parent: Knowledge, name: str, new: Runs, changes: list[tuple[Change, Ints]], threshold: float
+    parent: ZonedModel, own: Metrics, name: str, new: Runs, changes: list[tuple[Change, Ints]], threshold: float
 ) -> OutputAdaptation:
-    truth, estimate, usable = new.outputs[name], parent.model.estimate(new.points, name), new.usable(name)
+    truth, estimate, usable = new.outputs[name], parent.estimate(new.points, name), new.usable(name)
     residuals = np.full(len(new), np.nan)
     for change, rows in changes:
         residuals[rows] = change.residuals[name]
     scored = usable & ~np.isnan(residuals)
     before = score(truth[usable], estimate.take(usable), None)
-    own = summarise(parent).outputs[name].metrics
     old = [change.old_residuals[name] for change, _ in changes if name in change.old_residuals]
     applied = sorted({change.applied[name] for change, _ in changes} - {"reuse"})
     return OutputAdaptation(

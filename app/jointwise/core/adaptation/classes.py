@@ -9,6 +9,7 @@ from jointwise.core.arrays import Floats
 from jointwise.core.class_model import ClassModel
 from jointwise.core.classifiers.scores import log_losses
 from jointwise.core.knowledge import Classes, ClassOutput
+from jointwise.core.metrics import beyond_chance
 from jointwise.core.runs import Runs
 from jointwise.core.training.classes import train_class
 from jointwise.core.training.progress import Report, share_of
@@ -51,8 +52,7 @@ def _higher(losses: Floats, others: Floats, standard_errors: float) -> bool:
     if known.sum() < MIN_ROWS:
         return False
     excess = (losses - others)[known]
-    beyond_chance = excess.mean() > standard_errors * excess.std() / np.sqrt(len(excess))
-    return bool(beyond_chance and losses[known].mean() > _MARGIN * others[known].mean() + 0.01)
+    return bool(beyond_chance(excess, standard_errors) and losses[known].mean() > _MARGIN * others[known].mean() + 0.01)
 
 
 def _guessing(runs: Runs, name: str) -> float:

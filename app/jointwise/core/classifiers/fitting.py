@@ -17,6 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from jointwise.contract.training import SingleClassifier
 from jointwise.core.arrays import Floats, Ints
 from jointwise.core.classifiers.singles import Bayes, Classifier, Forest, Layers, Neighbours, SupportVectors
+from jointwise.core.trees import children_of
 
 
 def estimator(name: SingleClassifier, x: Floats, seed: int) -> Any:
@@ -64,10 +65,7 @@ def export(model: Any, x: Floats, classes: Ints) -> Classifier:
         return _support_vectors(model)
     trees = [each.tree_ for each in getattr(model, "estimators_", [model])]
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-    children = []
-    for root, tree in zip(roots, trees, strict=True):
-        own = np.column_stack([tree.children_left, tree.children_right])
-        children.append(root + np.where(own < 0, np.arange(tree.node_count)[:, None], own))
+    children = [root + children_of(tree) for root, tree in zip(roots, trees, strict=True)]
     return Forest(
         known,
         roots,

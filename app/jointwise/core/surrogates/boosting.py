@@ -10,6 +10,7 @@ from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import Scaling
 from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrogate
+from jointwise.core.trees import children_of
 
 _TREES = 300
 _RATE = 0.1
@@ -54,9 +55,8 @@ class Boosting(Surrogate):
         inputs, cuts, leaves = [], [], []
         for (estimator,) in forest.estimators_:
             tree = estimator.tree_
-            children = np.column_stack([tree.children_left, tree.children_right])
-            children = np.where(children < 0, np.arange(tree.node_count)[:, None], children)
-            levels = [np.zeros(1, dtype=np.intp)]
+            children = children_of(tree)
+            levels: list[Ints] = [np.zeros(1, dtype=np.intp)]
             for _ in range(forest.max_depth):
                 levels.append(children[levels[-1]].ravel())
             branches = np.concatenate(levels[:-1])
