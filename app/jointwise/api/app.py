@@ -7,11 +7,25 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from jointwise.api import adaptation, datasets, decisions, health, jobs, models, predictions, processes, studies
+from jointwise.api import (
+    adaptation,
+    archive,
+    batch_files,
+    datasets,
+    decisions,
+    health,
+    inspection,
+    jobs,
+    models,
+    predictions,
+    processes,
+    studies,
+)
 from jointwise.api.gate import DOCS_FILES, Gate
 from jointwise.api.openapi import complete_openapi
 from jointwise.api.parameters import Resources
 from jointwise.api.problems import answer_errors_as_problems
+from jointwise.api.workbench import serve_workbench
 
 _DESCRIPTION = """\
 Predicts a joint's quality, checks whether the model can be trusted there, and records the answer.
@@ -39,9 +53,22 @@ def build_app(
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     # Predictions first: routes are tried in order.
-    for module in (predictions, processes, datasets, models, jobs, decisions, adaptation, studies):
+    for module in (
+        predictions,
+        batch_files,
+        archive,
+        processes,
+        inspection,
+        datasets,
+        models,
+        jobs,
+        decisions,
+        adaptation,
+        studies,
+    ):
         app.include_router(module.router, prefix="/api/v1")
     app.include_router(health.router)
+    serve_workbench(app)
     app.add_middleware(Gate, admin_key=admin_key)
     answer_errors_as_problems(app)
     complete_openapi(app)

@@ -6,17 +6,11 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from jointwise.api.problems import problem
+from jointwise.contract.limits import BODY_BYTES, MEGABYTE
 from jointwise.services.admin_key import ADMIN
 
 DOCS_FILES = "/docs/static"
 OPEN_PATHS = frozenset({"/", "/health/live", "/health/ready", "/docs", "/openapi.json"})
-_MEGABYTE = 1024**2
-_BODY_LIMITS = {
-    "datasets": 200 * _MEGABYTE,
-    "observations": 16 * _MEGABYTE,
-    "search": 16 * _MEGABYTE,
-    "predict-batch": 64 * _MEGABYTE,
-}
 
 
 class Gate:
@@ -30,15 +24,15 @@ class Gate:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         path, headers = scope["path"], dict(scope["headers"])
-        if path not in OPEN_PATHS and not path.startswith(f"{DOCS_FILES}/"):
+        if path not in OPEN_PATHS and not path.startswith((f"{DOCS_FILES}/", "/web/")):
             if not self._has_key(headers):
                 detail = "Send a valid key as 'Authorization: Bearer KEY' or 'X-API-Key: KEY'."
                 return await problem(401, detail, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
             scope["key_name"] = ADMIN
         if "\0" in path:
             return await problem(404, "No path holds a NUL character.")(scope, receive, send)
-        limit = _BODY_LIMITS.get(path.rpartition("/")[2], _MEGABYTE)
-        too_large = f"The body is larger than this route's limit of {limit // _MEGABYTE} MB"
+        limit = BODY_BYTES.get(path.rpartition("/")[2], MEGABYTE)
+        too_large = f"The body is larger than this route's limit of {limit // MEGABYTE} MB"
         if int(headers.get(b"content-length", 0)) > limit:
             return await problem(413, f"{too_large}.")(scope, receive, send)
         received = 0

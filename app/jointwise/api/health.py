@@ -1,5 +1,4 @@
 from fastapi import APIRouter
-from fastapi.responses import RedirectResponse
 
 from jointwise.api.parameters import Service
 from jointwise.store.processes import change_count
@@ -18,8 +17,3 @@ def ready(service: Service) -> dict[str, str]:
     with service.database.reading() as connection:
         change_count(connection)
     return {"status": "ready"}
-
-
-@router.get("/", include_in_schema=False)
-async def home() -> RedirectResponse:
-    return RedirectResponse("docs")
