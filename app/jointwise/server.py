@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from threading import Thread
+from urllib.parse import quote
 
 import uvicorn
 from fastapi import FastAPI
@@ -24,7 +25,7 @@ from jointwise.examples import EXAMPLES
 from jointwise.examples.clinching import CLINCHING
 from jointwise.jobs.queue import JobQueue, migrate_queue, open_enqueue
 from jointwise.jobs.supervisor import run_worker, supervised_worker
-from jointwise.services import admin_key, jobs
+from jointwise.services import admin_key, jobs, keys
 from jointwise.services.background import use_one_blas_thread
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.demo import load_examples
@@ -50,6 +51,7 @@ class Listener:
 def create_app() -> FastAPI:
     """Uvicorn calls this in each API process, after `serve` has prepared the database."""
     settings = Settings()
+    keyring = keys.Keyring(admin_key.read(settings))
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Resources]]:
@@ -62,9 +64,9 @@ def create_app() -> FastAPI:
         ):
             # What start-up made lives for good, so collections need not walk it.
             gc.freeze()
-            yield {"resources": Resources(database, queue.enqueue, desk, pool)}
+            yield {"resources": Resources(database, queue.enqueue, desk, pool, keyring)}
 
-    return build_app(admin_key.read(settings), lifespan)
+    return build_app(lifespan)
 
 
 @contextmanager
@@ -87,12 +89,14 @@ def serve(listener: Listener, with_worker: bool = True, demo: bool = False) -> N
         if admin_key.create_if_absent(settings):
             _say(f"Admin key: {admin_key.read(settings)}\nIt is kept in {admin_key.key_file(settings)}")
         key = admin_key.read(settings)
+        if not keys.register_admin(database, key):
+            _say("This admin key has been revoked. For a new one, change JOINTWISE_ADMIN_KEY or delete admin.key.")
         if demo:
             with closing(JobQueue(database)) as queue:
                 training = load_examples(database, queue.enqueue)
             _say("Preparing the synthetic examples...")
             Thread(target=_announce_examples, args=(database, training, listener.url, key), daemon=True).start()
-        _say(f"Jointwise: {listener.url}/docs")
+        _say(f"Jointwise: {listener.url}/ (the API is described at /docs)")
         uvicorn.run(
             f"{__name__}:{create_app.__name__}",
             factory=True,
@@ -126,7 +130,9 @@ def _announce_examples(database: Database, training: list[int], url: str, key: s
         f"{url}/api/v1/processes/{CLINCHING.name}/predict",
     ]
     names = ", ".join(example.name for example in EXAMPLES)
-    _say(f"\n{names} are live, on synthetic data. Open {url}/docs or try:\n\n{shlex.join(command)}\n")
+    # Browsers send no fragment, so the key stays out of any proxy's log.
+    link = f"{url}/#key={quote(key, safe='')}"
+    _say(f"\n{names} are live, on synthetic data.\n\nOpen {link}\n\nor try:\n\n{shlex.join(command)}\n")
 
 
 def _say(text: str) -> None:

@@ -16,12 +16,14 @@ from jointwise.api import (
     health,
     inspection,
     jobs,
+    keys,
     models,
     predictions,
     processes,
     studies,
 )
-from jointwise.api.gate import DOCS_FILES, Gate
+from jointwise.api.access import DOCS_FILES
+from jointwise.api.gate import Gate
 from jointwise.api.openapi import complete_openapi
 from jointwise.api.parameters import Resources
 from jointwise.api.problems import answer_errors_as_problems
@@ -35,9 +37,7 @@ On an empty service, first try Processes, Datasets and Models, in that order.
 """
 
 
-def build_app(
-    admin_key: str, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[dict[str, Resources]]]
-) -> FastAPI:
+def build_app(lifespan: Callable[[FastAPI], AbstractAsyncContextManager[dict[str, Resources]]]) -> FastAPI:
     app: FastAPI = FastAPIOffline(
         title="Jointwise",
         version=version("jointwise"),
@@ -65,11 +65,12 @@ def build_app(
         decisions,
         adaptation,
         studies,
+        keys,
     ):
         app.include_router(module.router, prefix="/api/v1")
     app.include_router(health.router)
     serve_workbench(app)
-    app.add_middleware(Gate, admin_key=admin_key)
+    app.add_middleware(Gate)
     answer_errors_as_problems(app)
     complete_openapi(app)
     return app

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from jointwise.api.gate import OPEN_PATHS
+from jointwise.api.access import OPEN_PATHS
 from jointwise.api.problems import MEDIA_TYPE, Problem
 
 _SCHEMAS = "#/components/schemas/{model}"

@@ -9,8 +9,10 @@ from jointwise.api.desk import PredictionDesk
 from jointwise.api.openapi import example
 from jointwise.api.pool import Pool
 from jointwise.contract.fields import MAX_ID
+from jointwise.contract.keys import Caller
 from jointwise.examples.clinching import CLINCHING
 from jointwise.services.enqueueing import Enqueue
+from jointwise.services.keys import Keyring
 from jointwise.store.database import Database
 
 
@@ -20,6 +22,7 @@ class Resources:
     enqueue: Enqueue
     desk: PredictionDesk
     pool: Pool
+    keyring: Keyring
 
 
 def resources_of(request: Request) -> Resources:
@@ -31,12 +34,21 @@ async def _resources(request: Request) -> Resources:
     return resources_of(request)
 
 
+def caller_of(request: Request) -> Caller:
+    caller: Caller = request.scope["caller"]
+    return caller
+
+
+async def _caller(request: Request) -> Caller:
+    return caller_of(request)
+
+
 async def _key_name(request: Request) -> str:
-    name: str = request.scope["key_name"]
-    return name
+    return caller_of(request).name
 
 
 Service = Annotated[Resources, Depends(_resources)]
+Who = Annotated[Caller, Depends(_caller)]
 KeyName = Annotated[str, Depends(_key_name)]
 ProcessName = Annotated[str, Path(openapi_examples=example(CLINCHING.name))]
 Serial = Annotated[int, Path(ge=1, le=MAX_ID, openapi_examples=example(1))]

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from jointwise.api.bodies import parse
 from jointwise.api.openapi import example, takes
-from jointwise.api.parameters import resources_of
+from jointwise.api.parameters import caller_of, resources_of
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import MAX_TEXT
 from jointwise.contract.prediction import BatchReply, BatchRequest, PredictReply, PredictRequest
@@ -76,7 +76,7 @@ def _envelope(request: Request) -> tuple[str, str, str | None]:
         raise InvalidInput(
             f"This route takes no query parameter ({', '.join(request.query_params)[:200]}). Use the body."
         )
-    return request.path_params["name"], request.scope["key_name"], request.headers.get("idempotency-key")
+    return request.path_params["name"], caller_of(request).name, request.headers.get("idempotency-key")
 
 
 def _read(

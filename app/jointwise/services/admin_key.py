@@ -1,13 +1,11 @@
 """The admin key: from the settings, or made on the first start and kept in a private file."""
 
 import os
-import secrets
 from pathlib import Path
 
 from jointwise.contract.errors import InvalidInput
+from jointwise.services.keys import new_secret
 from jointwise.settings import Settings
-
-ADMIN = "admin"
 
 
 def key_file(settings: Settings) -> Path:
@@ -19,7 +17,7 @@ def create_if_absent(settings: Settings) -> bool:
     if settings.admin_key or key_file(settings).exists():
         return False
     with os.fdopen(os.open(key_file(settings), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(f"jw_{secrets.token_hex(24)}\n")
+        file.write(f"{new_secret()}\n")
     return True
 
 

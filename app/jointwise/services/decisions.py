@@ -6,6 +6,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 
+from jointwise.contract.keys import Caller
 from jointwise.contract.paging import Page
 from jointwise.contract.prediction import DecisionSearch
 from jointwise.store import decisions, observations, processes
@@ -13,24 +14,28 @@ from jointwise.store.database import Database
 from jointwise.store.decisions import StoredDecision
 
 
-def get(database: Database, decision_id: UUID) -> bytes:
+def get(database: Database, decision_id: UUID, caller: Caller) -> bytes:
     """As JSON, since a batch's columns are too large to validate again."""
     with database.reading() as connection:
-        return to_json(_whole(connection, decisions.get(connection, decision_id)))
+        return to_json(_whole(connection, decisions.get(connection, decision_id, _only_key(caller))))
 
 
-def find(database: Database, search: DecisionSearch) -> Page[dict[str, Any]]:
+def find(database: Database, search: DecisionSearch, caller: Caller) -> Page[dict[str, Any]]:
     """Newest first. A batch is listed by its record and the rows that match."""
     with database.reading() as connection:
         process_id = None if search.process is None else processes.get(connection, search.process).id
         items = []
-        for stored in decisions.newest(connection, process_id, search):
+        for stored in decisions.newest(connection, process_id, search, _only_key(caller)):
             if stored.record.batch:
                 rows = decisions.matching_rows(connection, UUID(stored.record.decision_id), search)
                 items.append(stored.record.model_dump(mode="json") | {"rows": rows})
             else:
                 items.append(_whole(connection, stored))
     return Page[dict[str, Any]].of(items, search.limit, lambda item: item["decision_id"])
+
+
+def _only_key(caller: Caller) -> str | None:
+    return caller.name if caller.role == "line" else None
 
 
 def _whole(connection: sa.Connection, stored: StoredDecision) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from jointwise.contract.datasets import UploadOptions
 from jointwise.contract.errors import Conflict
 from jointwise.examples import EXAMPLES
 from jointwise.services import datasets, jobs, processes
-from jointwise.services.admin_key import ADMIN
 from jointwise.services.enqueueing import Enqueue
+from jointwise.services.keys import ADMIN
 from jointwise.services.training import request_training
 from jointwise.store.database import Database
 

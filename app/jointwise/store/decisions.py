@@ -128,9 +128,9 @@ def _stored(row: sa.Row[*tuple[Any, ...]]) -> StoredDecision:
     return StoredDecision(DecisionRecord.model_validate(fields | derived), row.format, row.request, row.reply)
 
 
-def get(connection: sa.Connection, decision_id: UUID) -> StoredDecision:
+def get(connection: sa.Connection, decision_id: UUID, only_key: str | None = None) -> StoredDecision:
     row = connection.execute(_NAMED.where(decisions.c.id == decision_id.bytes)).first()
-    if row is None:
+    if row is None or only_key not in (None, row.key_name):
         raise NotFound(f"There is no decision {decision_id}.")
     return _stored(row)
 
@@ -140,7 +140,9 @@ def _naming(search: DecisionSearch) -> list[sa.ColumnElement[bool]]:
     return [decision_parts.c[column] == text for column, text in given.items() if text is not None]
 
 
-def newest(connection: sa.Connection, process_id: int | None, search: DecisionSearch) -> list[StoredDecision]:
+def newest(
+    connection: sa.Connection, process_id: int | None, search: DecisionSearch, only_key: str | None = None
+) -> list[StoredDecision]:
     """One more than the search's limit, if there are that many."""
     query = _NAMED.order_by(decisions.c.id.desc()).limit(search.limit + 1)
     parts = sa.select(decision_parts.c.decision_id).where(*_naming(search))
@@ -150,6 +152,8 @@ def newest(connection: sa.Connection, process_id: int | None, search: DecisionSe
         query = query.where(parts.where(decision_parts.c.decision_id == decisions.c.id).exists())
     if process_id is not None:
         query = query.where(decisions.c.process_id == process_id)
+    if only_key is not None:
+        query = query.where(decisions.c.key_name == only_key)
     if search.before is not None:
         query = query.where(decisions.c.id < search.before.bytes)
     return [_stored(row) for row in connection.execute(query)]

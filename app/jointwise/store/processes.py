@@ -32,7 +32,7 @@ def change_count(connection: sa.Connection) -> int:
     return count
 
 
-def _count_change(connection: sa.Connection) -> None:
+def count_change(connection: sa.Connection) -> None:
     connection.execute(changes.update().values(count=changes.c.count + 1))
 
 
@@ -85,7 +85,7 @@ def add_revision(connection: sa.Connection, process_id: int, number: int, spec: 
         revisions.insert().values(process_id=process_id, number=number, spec=spec.model_dump(mode="json"), key_name=key)
     )
     connection.execute(processes.update().where(processes.c.id == process_id).values(revision=number))
-    _count_change(connection)
+    count_change(connection)
 
 
 def make_live(
@@ -95,7 +95,7 @@ def make_live(
     connection.execute(
         promotions.insert().values(process_id=process_id, version=version, reason=reason, key_name=key, job_id=job_id)
     )
-    _count_change(connection)
+    count_change(connection)
 
 
 def promotion_history(connection: sa.Connection, process_id: int) -> list[Promotion]:

@@ -157,6 +157,19 @@ def _where(condition: str) -> dict[str, Any]:
     return {"sqlite_where": sa.text(condition), "postgresql_where": sa.text(condition)}
 
 
+# `admin` has a row for each key that a replica's settings have held. Any other name is given out once.
+keys = sa.Table(
+    "keys",
+    metadata,
+    sa.Column("digest", sa.LargeBinary, primary_key=True),
+    _required("name", sa.Text),
+    _required("role", sa.Text),
+    *_authorship(),
+    sa.Column("revoked_at", UtcTime),
+    sa.Column("revoked_by", sa.Text),
+    sa.Index("uq_keys_name", "name", unique=True, **_where("name <> 'admin'")),
+)
+
 # Append-only, and by far the largest table: index little and never rewrite it.
 decisions = sa.Table(
     "decisions",
@@ -182,6 +195,7 @@ decisions = sa.Table(
         unique=True,
         **_where("request_id IS NOT NULL"),
     ),
+    sa.Index(None, "key_name", "id"),
     sa.Index("ix_decisions_doubted", "process_id", "id", **_where(DOUBTED)),
 )
 
