@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,31 +35,46 @@ class Service:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = directory / "service.log"
+        self.program = program
         self.command = [*program, *arguments, "--port", str(self.port)]
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("JOINTWISE_")}
         self.environment = inherited | {"JOINTWISE_DATA_DIR": str(directory), "JOINTWISE_ADMIN_KEY": KEY} | environment
 
     def __enter__(self) -> Self:
+        self.launch()
+        self.wait_until_ready()
+        return self
+
+    def launch(self) -> None:
         self.directory.mkdir(parents=True, exist_ok=True)
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 self.command, env=self.environment, cwd=self.directory, stdout=log, stderr=log
             )
         self.api = httpx.Client(base_url=f"{self.url}/api/v1", headers={"X-API-Key": KEY}, timeout=600, trust_env=False)
+
+    def wait_until_ready(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
-            try:
-                self.api.get(f"{self.url}/health/ready").raise_for_status()
-                return self
-            except httpx.TransportError:
-                time.sleep(0.05)
+            with suppress(httpx.TransportError):
+                if self.api.get(f"{self.url}/health/ready").is_success:
+                    return
+            time.sleep(0.05)
         self.__exit__()
-        raise RuntimeError(f"The service did not start:\n{self.log.read_text()}")
+        raise RuntimeError(f"The service is not ready:\n{self.log.read_text()}")
 
     def __exit__(self, *_: object) -> None:
         self.api.close()
         self.process.terminate()
         self.process.wait(60)
+
+    def run(self, *arguments: object, expect: int = 0) -> str:
+        """Another `jointwise` command, with the same settings and aimed at this service. Gives what it printed."""
+        environment = self.environment | {"JOINTWISE_URL": self.url, "JOINTWISE_KEY": KEY}
+        command = [*self.program, *map(str, arguments)]
+        done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL)
+        assert done.returncode == expect, done.stdout + done.stderr
+        return done.stdout + done.stderr
 
     def call(self, method: str, path: str, json: object = None, expect: int = 200, **options: Any) -> Any:
         reply = self.api.request(method, path, json=json, **options)

@@ -9,8 +9,8 @@ from jointwise.store.migrate import migrate
 
 
 @contextmanager
-def migrated(directory):
-    with closing(Database(Settings(data_dir=directory, database_url=None))) as database:
+def migrated(directory, url=""):
+    with closing(Database(Settings(data_dir=directory, database_url=url or None))) as database:
         migrate(database)
         yield database
 

@@ -14,14 +14,19 @@ from tests.store.databases import migrated, stored_and_loaded
 
 
 @pytest.fixture
-def database(tmp_path):
-    with migrated(tmp_path) as opened:
+def database(tmp_path, database_url):
+    with migrated(tmp_path, database_url) as opened:
         yield opened
 
 
 def test_the_migrations_build_the_schema_that_the_code_expects(database):
     with database.reading() as connection:
         command.check(alembic_config(connection))
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_commit_is_flushed_to_the_disk(database):
+    with database.reading() as connection:
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
