@@ -82,6 +82,12 @@ def production_since(connection: sa.Connection, process_id: int, first_id: int, 
     return _read(connection, query.limit(limit))
 
 
+def latest_production(connection: sa.Connection, process_id: int, limit: int) -> list[StoredObservation]:
+    """Oldest first."""
+    query = _STANDING.where(observations.c.process_id == process_id, observations.c.source == "production")
+    return _read(connection, query.order_by(None).order_by(observations.c.id.desc()).limit(limit))[::-1]
+
+
 def latest_time(connection: sa.Connection, process_id: int) -> datetime | None:
     """Of a simulation or an experiment."""
     query = sa.select(sa.func.max(observations.c.created_at)).where(
