@@ -13,6 +13,7 @@ from jointwise.api import (
     batch_files,
     datasets,
     decisions,
+    diagnostics,
     health,
     inspection,
     jobs,
@@ -65,6 +66,7 @@ def build_app(lifespan: Callable[[FastAPI], AbstractAsyncContextManager[dict[str
         decisions,
         adaptation,
         studies,
+        diagnostics,
         keys,
     ):
         app.include_router(module.router, prefix="/api/v1")
