@@ -1,4 +1,4 @@
-"""MLServer 1.7, tuned, serving a scikit-learn network. It needs older libraries, so it gets an environment of its own."""
+"""MLServer 1.7, tuned, serving a scikit-learn network. It needs older libraries, so it gets its own environment."""
 
 import json
 import subprocess

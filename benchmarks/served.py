@@ -29,7 +29,9 @@ def make_live(service: Service, method: str, name: str = "", **options: object) 
     outputs = [{"name": output, "limits": limits} for output, limits in LIMITS.items()]
     spec = {"synthetic": True, "inputs": [{"name": own, "unit": "mm"} for own in INPUTS], "outputs": outputs}
     service.call("PUT", f"/processes/{name}", spec)
-    service.upload(name, [dict(zip([*INPUTS, *LIMITS], row, strict=True)) for row in np.hstack(training_rows()).tolist()])
+    service.upload(
+        name, [dict(zip([*INPUTS, *LIMITS], row, strict=True)) for row in np.hstack(training_rows()).tolist()]
+    )
     service.train(name, method=method, options=options)
     return f"{service.url}/api/v1/processes/{name}"
 

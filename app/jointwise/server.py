@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import shlex
 import signal
 import sys
@@ -9,6 +10,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 from threading import Thread
 from urllib.parse import quote
 
@@ -18,8 +20,11 @@ from sqlalchemy.exc import DatabaseError
 
 from jointwise.api.app import build_app
 from jointwise.api.desk import PredictionDesk
+from jointwise.api.gate import Gate
+from jointwise.api.metrics import SHARED_COUNTS
 from jointwise.api.parameters import Resources
 from jointwise.api.pool import Pool
+from jointwise.api.protocol import PlainHttp
 from jointwise.contract.errors import Unavailable
 from jointwise.examples import EXAMPLES
 from jointwise.examples.clinching import CLINCHING
@@ -29,6 +34,7 @@ from jointwise.services import admin_key, jobs, keys
 from jointwise.services.background import use_one_blas_thread
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.demo import load_examples
+from jointwise.services.logs import set_up_logging
 from jointwise.settings import Settings
 from jointwise.store.database import Database
 from jointwise.store.migrate import migrate
@@ -48,9 +54,10 @@ class Listener:
         return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
 
 
-def create_app() -> FastAPI:
+def create_app() -> Gate:
     """Uvicorn calls this in each API process, after `serve` has prepared the database."""
     settings = Settings()
+    set_up_logging(settings)
     keyring = keys.Keyring(admin_key.read(settings))
 
     @asynccontextmanager
@@ -59,12 +66,13 @@ def create_app() -> FastAPI:
         with (
             closing(Database(settings)) as database,
             closing(JobQueue(database)) as queue,
-            closing(PredictionDesk(database, Catalogue(settings.model_cache_mb * 1024**2))) as desk,
-            closing(Pool(settings, open_enqueue)) as pool,
+            closing(PredictionDesk(database, Catalogue(settings.model_cache_mb * 1024**2), keyring)) as desk,
+            closing(Pool(settings, open_enqueue, low_priority=True)) as pool,
+            closing(Pool(settings, open_enqueue, low_priority=False)) as line_pool,
         ):
             # What start-up made lives for good, so collections need not walk it.
             gc.freeze()
-            yield {"resources": Resources(database, queue.enqueue, desk, pool, keyring)}
+            yield {"resources": Resources(database, queue.enqueue, desk, pool, line_pool, keyring)}
 
     return build_app(lifespan)
 
@@ -83,6 +91,7 @@ def prepared(settings: Settings) -> Iterator[Database]:
 
 def serve(listener: Listener, with_worker: bool = True, demo: bool = False) -> None:
     settings = Settings()
+    set_up_logging(settings)
     # Uvicorn raises the signal again once it has drained; as an exception, it lets the worker be stopped.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with prepared(settings) as database, supervised_worker(settings) if with_worker else nullcontext():
@@ -97,16 +106,27 @@ def serve(listener: Listener, with_worker: bool = True, demo: bool = False) -> N
             _say("Preparing the synthetic examples...")
             Thread(target=_announce_examples, args=(database, training, listener.url, key), daemon=True).start()
         _say(f"Jointwise: {listener.url}/ (the API is described at /docs)")
+        _listen(listener)
+
+
+def _listen(listener: Listener) -> None:
+    with TemporaryDirectory(prefix="jointwise-metrics-") if listener.workers > 1 else nullcontext() as shared:
+        if shared:
+            os.environ[SHARED_COUNTS] = shared
         uvicorn.run(
             f"{__name__}:{create_app.__name__}",
             factory=True,
             host=listener.host,
             port=listener.port,
             workers=listener.workers,
-            # With httptools, a POST that offers `Upgrade: h2c`, as Java's client does, loses its body.
-            http="h11",
+            http=PlainHttp,
             ws="none",
+            log_config=None,
             access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            # Longer than a line's cycle and a proxy's own limit, so that neither sends into a closing connection.
+            timeout_keep_alive=120,
             timeout_graceful_shutdown=_DRAIN_SECONDS,
         )
 

@@ -1,8 +1,9 @@
 """Settings, read from JOINTWISE_* environment variables."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr
+from pydantic import BeforeValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -13,6 +14,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     model_cache_mb: int = Field(default=128, ge=1)
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
     @property
     def directory(self) -> Path:

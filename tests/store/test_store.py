@@ -8,7 +8,7 @@ from alembic import command
 from jointwise.contract.errors import Conflict, Unavailable
 from jointwise.core.parts import Part
 from jointwise.core.surrogates import predictor_from_part
-from jointwise.store import blobs, decisions, jobs, tables
+from jointwise.store import blobs, jobs, recording, tables
 from jointwise.store.migrate import alembic_config, migrate
 from tests.store.databases import migrated, stored_and_loaded
 
@@ -68,7 +68,7 @@ def test_a_blob_is_stored_once_and_damage_is_noticed(database):
 
 
 def test_a_decision_id_is_a_uuid7_of_the_present_millisecond():
-    before, made, after = time.time_ns(), decisions.new_id(), time.time_ns()
+    before, made, after = time.time_ns(), recording.new_id(), time.time_ns()
     assert made.version == 7
     assert before // 10**6 <= made.int >> 80 <= after // 10**6
 

@@ -18,6 +18,7 @@ from jointwise.api import (
     inspection,
     jobs,
     keys,
+    metrics,
     models,
     predictions,
     processes,
@@ -38,7 +39,7 @@ On an empty service, first try Processes, Datasets and Models, in that order.
 """
 
 
-def build_app(lifespan: Callable[[FastAPI], AbstractAsyncContextManager[dict[str, Resources]]]) -> FastAPI:
+def build_app(lifespan: Callable[[FastAPI], AbstractAsyncContextManager[dict[str, Resources]]]) -> Gate:
     app: FastAPI = FastAPIOffline(
         title="Jointwise",
         version=version("jointwise"),
@@ -71,8 +72,8 @@ def build_app(lifespan: Callable[[FastAPI], AbstractAsyncContextManager[dict[str
     ):
         app.include_router(module.router, prefix="/api/v1")
     app.include_router(health.router)
+    app.include_router(metrics.router)
     serve_workbench(app)
-    app.add_middleware(Gate)
     answer_errors_as_problems(app)
     complete_openapi(app)
-    return app
+    return Gate(app)

@@ -22,11 +22,13 @@ class Resources:
     enqueue: Enqueue
     desk: PredictionDesk
     pool: Pool
+    # For what a line waits on, so that it never queues behind a study or an upload.
+    line_pool: Pool
     keyring: Keyring
 
 
 def resources_of(request: Request) -> Resources:
-    resources: Resources = request.state.resources
+    resources: Resources = request.scope["state"]["resources"]
     return resources
 
 

@@ -1,7 +1,8 @@
 """The routes that lines call. They take the bare request: FastAPI's parameter handling costs more than a model."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+import orjson
 from fastapi import APIRouter, Request, Response
 
 from jointwise.api.bodies import parse
@@ -9,6 +10,7 @@ from jointwise.api.openapi import example, takes
 from jointwise.api.parameters import caller_of, resources_of
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import MAX_TEXT
+from jointwise.contract.flat import FlatReply, flatten
 from jointwise.contract.prediction import BatchReply, BatchRequest, PredictReply, PredictRequest
 from jointwise.examples.clinching import CLINCHING
 from jointwise.services.catalogue import Catalogue
@@ -33,6 +35,12 @@ _PARAMETERS: dict[str, Any] = {
             "description": "The same as `request_id`.",
             "schema": {"type": "string", "minLength": 1, "maxLength": MAX_TEXT},
         },
+        {
+            "name": "view",
+            "in": "query",
+            "description": "`flat` gives one level, with integer codes.",
+            "schema": {"type": "string", "enum": ["flat"]},
+        },
     ]
 }
 _SINGLE_EXAMPLE = {"inputs": CLINCHING.good_joint, "reference": "BODY-0001", "joint": "B-pillar 12"}
@@ -46,56 +54,71 @@ _BATCH_EXAMPLE = {
 
 @router.post(
     "/processes/{name}/predict",
-    response_model=PredictReply,
+    response_model=PredictReply | FlatReply,
     openapi_extra=takes(PredictRequest, _SINGLE_EXAMPLE) | _PARAMETERS,
 )
 async def predict(request: Request) -> Response:
     """Whether a joint will be good, and whether the model can be trusted there. Recorded before it is sent."""
-    ask = _read(PredictRequest, await request.body(), *_envelope(request))
-    return Response(await resources_of(request).desk.ask(ask), media_type="application/json")
+    envelope = _envelope(request)
+    reply = await resources_of(request).desk.ask(_read(PredictRequest, await request.body(), envelope))
+    return Response(_in_view(reply, envelope), media_type="application/json")
 
 
 @router.post(
     "/processes/{name}/predict-batch",
-    response_model=BatchReply,
+    response_model=BatchReply | FlatReply,
     openapi_extra=takes(BatchRequest, _BATCH_EXAMPLE) | _PARAMETERS,
 )
 async def predict_batch(request: Request) -> Response:
     """Many joints as columns, recorded as one decision."""
-    body, service = await request.body(), resources_of(request)
+    envelope, body, service = _envelope(request), await request.body(), resources_of(request)
     if len(body) <= _SMALL_BATCH_BYTES:
-        reply = await service.desk.ask(_read(BatchRequest, body, *_envelope(request)))
+        reply = _in_view(await service.desk.ask(_read(BatchRequest, body, envelope)), envelope)
     else:
-        reply = await service.pool.run_with_models(_answer_large_batch, body, *_envelope(request))
+        reply = await service.line_pool.run_with_models(_answer_large_batch, body, envelope)
     return Response(reply, media_type="application/json")
 
 
-def _envelope(request: Request) -> tuple[str, str, str | None]:
-    if request.scope["query_string"]:
+class _Envelope(NamedTuple):
+    process: str
+    key: str
+    request_id: str | None
+    flat: bool
+
+
+def _envelope(request: Request) -> _Envelope:
+    scope = request.scope
+    if scope["query_string"] not in (b"", b"view=flat"):
         # `?version=2` or `?reference=...` must not be dropped in silence.
-        raise InvalidInput(
-            f"This route takes no query parameter ({', '.join(request.query_params)[:200]}). Use the body."
-        )
-    return request.path_params["name"], caller_of(request).name, request.headers.get("idempotency-key")
+        given = ", ".join(request.query_params)[:200]
+        raise InvalidInput(f"This route's only query parameter is view=flat (given: {given}). Use the body.")
+    request_id = dict(scope["headers"]).get(b"idempotency-key")
+    return _Envelope(
+        scope["path_params"]["name"],
+        caller_of(request).name,
+        None if request_id is None else request_id.decode("latin-1"),
+        bool(scope["query_string"]),
+    )
 
 
-def _read(
-    model: type[PredictRequest | BatchRequest], body: bytes, process: str, key: str, header_id: str | None
-) -> Ask:
+def _read(model: type[PredictRequest | BatchRequest], body: bytes, envelope: _Envelope) -> Ask:
     request = parse(model, body)
-    if header_id is not None:
+    if (header_id := envelope.request_id) is not None:
         if not 0 < len(header_id) <= MAX_TEXT or request.request_id not in (None, header_id):
             raise InvalidInput(
                 f"Idempotency-Key must have 1 to {MAX_TEXT} characters, and equal request_id if both are sent."
             )
         request = request.model_copy(update={"request_id": header_id})
-    return Ask(process, key, request)
+    return Ask(envelope.process, envelope.key, request)
 
 
-def _answer_large_batch(
-    database: Database, catalogue: Catalogue, body: bytes, process: str, key: str, header_id: str | None
-) -> bytes:
-    (outcome,) = answer(database, catalogue, [_read(BatchRequest, body, process, key, header_id)])
+def _in_view(reply: bytes, envelope: _Envelope) -> bytes:
+    """The record keeps the whole reply either way."""
+    return orjson.dumps(flatten(orjson.loads(reply))) if envelope.flat else reply
+
+
+def _answer_large_batch(database: Database, catalogue: Catalogue, body: bytes, envelope: _Envelope) -> bytes:
+    (outcome,) = answer(database, catalogue, [_read(BatchRequest, body, envelope)])
     if isinstance(outcome, Exception):
         raise outcome
-    return outcome
+    return _in_view(outcome, envelope)

@@ -1,6 +1,5 @@
 """Every error as an RFC 9457 problem document."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
@@ -8,15 +7,27 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import exc as sql
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import Scope
 
-from jointwise.contract.errors import Conflict, InvalidInput, JointwiseError, NotFound, Unavailable
+from jointwise.contract import errors
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES: dict[type[Exception], int] = {InvalidInput: 422, NotFound: 404, Conflict: 409, Unavailable: 503}
+_STATUSES: dict[type, int] = {
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.InvalidInput: 422,
+    errors.Unavailable: 503,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_DATABASE_FAULTS = (sql.OperationalError, sql.InterfaceError, sql.InternalError, sql.TimeoutError)
+_EXPECTED = (errors.JointwiseError, RequestValidationError, HTTPException, ClientDisconnect, *_DATABASE_FAULTS)
 _FAULTS_LISTED = 5
-_log = logging.getLogger(__name__)
 
 
 class Problem(BaseModel):
@@ -28,8 +39,7 @@ class Problem(BaseModel):
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     document = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    retry = {"Retry-After": "1"} if status == 503 else {}
-    return Response(document.model_dump_json(), status, {**retry, **(headers or {})}, MEDIA_TYPE)
+    return Response(document.model_dump_json(), status, {**_HEADERS.get(status, {}), **(headers or {})}, MEDIA_TYPE)
 
 
 def describe(faults: Sequence[Mapping[str, Any]]) -> str:
@@ -43,25 +53,28 @@ def describe(faults: Sequence[Mapping[str, Any]]) -> str:
     return "; ".join(dict.fromkeys(said)) + "."
 
 
-def _answer(request: Request, error: Exception) -> Response:
-    if isinstance(error, JointwiseError):
-        return problem(_STATUSES[type(error)], str(error))
+def as_problem(scope: Scope, error: Exception) -> Response:
+    """Also leaves the fault in the scope, for the request's line in the log."""
+    scope["fault"] = error
+    if isinstance(error, _DATABASE_FAULTS):
+        error = errors.DatabaseDown()
+    if isinstance(error, errors.JointwiseError):
+        return problem(next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), str(error))
     if isinstance(error, RequestValidationError):
         faults = error.errors()
         if faults[0]["loc"][0] == "path":
-            return problem(404, f"There is nothing at {request.url.path}: {describe(faults[:1])}")
+            return problem(404, f"There is nothing at {scope['path']}: {describe(faults[:1])}")
         return problem(422, describe(faults))
     if isinstance(error, HTTPException):
-        return problem(error.status_code, f"{request.method} {request.url.path}: {error.detail}.", error.headers)
-    if isinstance(error, OperationalError):
-        _log.error("The database failed: %s", error.orig)
-        return problem(503, "The database cannot be reached or written to. Try again.")
-    return problem(500, "An unexpected fault. The service's log has the details.")
+        return problem(error.status_code, f"{scope['method']} {scope['path']}: {error.detail}.", error.headers)
+    if isinstance(error, ClientDisconnect):
+        return problem(400, "The connection closed before the body was whole.")
+    return problem(500, "An unexpected fault. The service's log has the details, under this reply's X-Request-Id.")
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> Response:
-        return _answer(request, error)
+        return as_problem(request.scope, error)
 
-    for kind in (JointwiseError, RequestValidationError, HTTPException, OperationalError, Exception):
+    for kind in (*_EXPECTED, Exception):
         app.add_exception_handler(kind, handle)

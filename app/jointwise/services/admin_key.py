@@ -1,11 +1,15 @@
 """The admin key: from the settings, or made on the first start and kept in a private file."""
 
 import os
+import secrets
 from pathlib import Path
 
 from jointwise.contract.errors import InvalidInput
-from jointwise.services.keys import new_secret
 from jointwise.settings import Settings
+
+
+def new_secret() -> str:
+    return f"jw_{secrets.token_hex(24)}"
 
 
 def key_file(settings: Settings) -> Path:

@@ -12,7 +12,7 @@ from jointwise.core.arrays import Floats
 from jointwise.core.trust.verdict import ACTIONS
 from jointwise.services.asked_joints import AskedJoints
 from jointwise.services.catalogue import Catalogue, Serving
-from jointwise.services.plan_calls import plan_call
+from jointwise.services.plan_calls import plan_calls
 from jointwise.store import decisions, observations
 from jointwise.store.database import Database
 
@@ -37,10 +37,10 @@ def backlog(database: Database, catalogue: Catalogue, name: str, limit: int) -> 
         return []
     model, points = live.version.model, live.version.points([each.inputs for each in asked])
     check, steps = model.check(points, {}), live.version.in_steps(points)
-    calls, alike = {}, defaultdict[object, list[int]](list)
+    calls = plan_calls(name, model.domain, points, [ACTIONS[code] for code in check.action])
+    alike = defaultdict[object, list[int]](list)
     for index in np.flatnonzero(check.action).tolist():
-        action = ACTIONS[check.action[index]]
-        calls[index] = call = plan_call(name, model.domain, points, index, action)
+        action, call = ACTIONS[check.action[index]], calls[index]
         assert call
         need: object = tuple(points.categories[index])
         if action == "collect_data":

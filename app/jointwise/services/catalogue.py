@@ -16,8 +16,10 @@ from jointwise.core.arrays import Floats
 from jointwise.core.points import Points
 from jointwise.core.scaling import standardise
 from jointwise.core.trust.calibration import groups_needed
+from jointwise.core.trust.verdict import Band
 from jointwise.core.zoned import ZonedModel
 from jointwise.store import parts, processes, versions
+from jointwise.store.database import Database
 from jointwise.store.processes import StoredProcess
 
 
@@ -32,20 +34,37 @@ class LoadedVersion:
     nbytes: int
 
     @cached_property
+    def input_names(self) -> frozenset[str]:
+        return frozenset(variable.name for variable in self.spec.inputs)
+
+    @cached_property
     def _spellings(self) -> dict[str, dict[str, str]]:
         labels = self.model.domain.labels | {name: own.labels for name, own in self.model.classes.items()}
         return {name: {label_key(label): label for label in seen} for name, seen in labels.items()}
 
+    @cached_property
+    def _labels(self) -> dict[str, set[str]]:
+        return {name: set(own.values()) for name, own in self._spellings.items()}
+
     def spell(self, name: str, values: Sequence[Any]) -> list[str]:
         """A category's values as training spelt them."""
-        known = self._spellings[name]
-        spelt = {value: known.get(label_key(value)) or label_text(value) for value in set(values)}
+        known, labels = self._spellings[name], self._labels[name]
+        spelt = {
+            value: value if value in labels else known.get(label_key(value)) or label_text(value)
+            for value in set(values)
+        }
         return [spelt[value] for value in values]
 
     def columns_as_points(self, column: Callable[[str], Sequence[Any]], count: int) -> Points:
         domain = self.model.domain
         numbers = np.array([column(name) for name in domain.number_names], float).reshape(-1, count).T
-        labels = np.array([self.spell(name, column(name)) for name in domain.category_names], str).reshape(-1, count).T
+        return self.as_points(numbers, [column(name) for name in domain.category_names])
+
+    def as_points(self, numbers: Floats, categories: Sequence[Sequence[Any]]) -> Points:
+        """From rows of numbers and columns of categories, both in the domain's order."""
+        domain = self.model.domain
+        spelt = list(map(self.spell, domain.category_names, categories))
+        labels = np.array(spelt, str).reshape(len(spelt), len(numbers)).T
         return Points(domain.number_names, numbers, domain.category_names, labels)
 
     def points(self, rows: Sequence[Mapping[str, Any]]) -> Points:
@@ -104,6 +123,12 @@ class Serving:
         return {output.name: output.limits or Bounds() for output in self._outputs if output.kind == "number"}
 
     @cached_property
+    def bounds(self) -> Floats:
+        """The limits as (outputs, min and max, 1), infinite where there is none."""
+        bands = [Band.of(1, own.min, own.max) for own in self.limits.values()]
+        return np.array(bands).reshape(-1, 2, 1)
+
+    @cached_property
     def acceptable(self) -> dict[str, list[str]]:
         """The good labels of each class output that has any, as its model spells them."""
         return {own.name: self.version.spell(own.name, own.acceptable) for own in self._outputs if own.acceptable}
@@ -138,7 +163,7 @@ class Serving:
 
 
 class Catalogue:
-    """For one thread. Call `refresh` before each group of requests."""
+    """For one thread at a time. Call `refresh` or `follow` before each group of requests."""
 
     def __init__(self, most_bytes: int) -> None:
         self._most_bytes = most_bytes
@@ -147,9 +172,20 @@ class Catalogue:
         self._versions: OrderedDict[tuple[int, int], LoadedVersion] = OrderedDict()
 
     def refresh(self, connection: sa.Connection) -> None:
-        if (count := processes.change_count(connection)) != self._change_count:
-            self._change_count = count
+        self.follow(processes.change_count(connection))
+
+    def follow(self, change_count: int) -> None:
+        if change_count != self._change_count:
+            self._change_count = change_count
             self._servings.clear()
+
+    def fetch(self, database: Database, name: str, number: int | None) -> Serving:
+        """As `serving`, opening a connection only where something must be loaded."""
+        if (serving := self._servings.get((name, number))) is None:
+            with database.reading() as connection:
+                return self.serving(connection, name, number)
+        self._versions.move_to_end((serving.process_id, serving.version.number))
+        return serving
 
     def serving(self, connection: sa.Connection, name: str, number: int | None) -> Serving:
         """`number` None means the live version."""

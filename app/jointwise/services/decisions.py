@@ -1,5 +1,7 @@
 """Finding recorded decisions."""
 
+from collections.abc import Sequence
+from jointwise.contract.adaptation import Observation
 from typing import Any
 from uuid import UUID
 
@@ -17,7 +19,7 @@ from jointwise.store.decisions import StoredDecision
 def get(database: Database, decision_id: UUID, caller: Caller) -> bytes:
     """As JSON, since a batch's columns are too large to validate again."""
     with database.reading() as connection:
-        return to_json(_whole(connection, decisions.get(connection, decision_id, _only_key(caller))))
+        return to_json(_with_observations(connection, decisions.get(connection, decision_id, _only_key(caller))))
 
 
 def find(database: Database, search: DecisionSearch, caller: Caller) -> Page[dict[str, Any]]:
@@ -30,7 +32,7 @@ def find(database: Database, search: DecisionSearch, caller: Caller) -> Page[dic
                 rows = decisions.matching_rows(connection, UUID(stored.record.decision_id), search)
                 items.append(stored.record.model_dump(mode="json") | {"rows": rows})
             else:
-                items.append(_whole(connection, stored))
+                items.append(_with_observations(connection, stored))
     return Page[dict[str, Any]].of(items, search.limit, lambda item: item["decision_id"])
 
 
@@ -38,11 +40,15 @@ def _only_key(caller: Caller) -> str | None:
     return caller.name if caller.role == "line" else None
 
 
-def _whole(connection: sa.Connection, stored: StoredDecision) -> dict[str, Any]:
+def _with_observations(connection: sa.Connection, stored: StoredDecision) -> dict[str, Any]:
+    return whole(connection, stored, observations.of_decisions(connection, [UUID(stored.record.decision_id)]))
+
+
+def whole(connection: sa.Connection, stored: StoredDecision, observed: Sequence[Observation]) -> dict[str, Any]:
     request = from_json(decisions.content(connection, stored.format, stored.request))
     return {
         **from_json(decisions.content(connection, stored.format, stored.reply)),
         **stored.record.model_dump(mode="json"),
         **{name: request.get(name) for name in ("inputs", "limits", "reference", "joint")},
-        "observations": observations.of_decisions(connection, [UUID(stored.record.decision_id)]),
+        "observations": observed,
     }

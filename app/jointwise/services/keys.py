@@ -1,20 +1,17 @@
 """Issuing and revoking keys, and recognising them."""
 
-import secrets
 from hashlib import scrypt, sha256
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from jointwise.contract.errors import Conflict, NotFound
+from jointwise.contract.errors import Conflict, NotFound, Unauthorized
 from jointwise.contract.keys import Caller, IssuedKey, Key, KeyRequest
+from jointwise.services.admin_key import new_secret
 from jointwise.store import keys, processes
 from jointwise.store.database import Database
 
 ADMIN = "admin"
-
-
-def new_secret() -> str:
-    return f"jw_{secrets.token_hex(24)}"
 
 
 def issue(database: Database, request: KeyRequest, by: str) -> IssuedKey:
@@ -58,30 +55,48 @@ def _admin_digest(secret: str) -> bytes:
     return scrypt(secret.encode(), salt=b"jointwise admin key", n=2**14, r=8, p=1, dklen=32)
 
 
+class _Known(NamedTuple):
+    change_count: int
+    by_hash: dict[bytes, Caller]
+    names: frozenset[str]
+
+
 class Keyring:
     """The keys that hold on this replica: those issued, and the admin key of its own settings."""
 
     def __init__(self, admin_secret: str) -> None:
         self._own_admin = {_admin_digest(admin_secret): sha256(admin_secret.encode()).digest()}
-        # One value, so that threads never see a count with another count's keys.
-        self._known: tuple[int, dict[bytes, Caller]] = -1, {}
+        self._known = _Known(-1, {}, frozenset())
 
-    def remembered(self, offered: bytes) -> Caller | None:
-        """As of the last look at the database, which may be out of date."""
-        return self._known[1].get(sha256(offered).digest())
-
-    def current(self, connection: sa.Connection, change_count: int) -> dict[bytes, Caller]:
-        """By each key's SHA-256."""
-        if (known := self._known)[0] != change_count:
-            callers = {
-                self._own_admin.get(digest, digest): Caller(name=key.name, role=key.role)
-                for digest, key in keys.by_digest(connection).items()
-                if key.revoked_at is None
-            }
-            self._known = known = change_count, callers
-        return known[1]
-
-    def identify(self, database: Database, offered: list[bytes]) -> Caller | None:
+    def identify(self, database: Database, offered: list[bytes]) -> Caller:
         with database.reading() as connection:
-            callers = self.current(connection, processes.change_count(connection))
-        return next(filter(None, (callers.get(sha256(secret).digest()) for secret in offered)), None)
+            count = processes.change_count(connection)
+        if (caller := _match(self._at(database, count), offered)) is None:
+            raise Unauthorized
+        return caller
+
+    def remembered(self, offered: list[bytes]) -> Caller | None:
+        """As of the last look at the database, so it must be confirmed by `names_at`."""
+        return _match(self._known, offered)
+
+    def names_at(self, database: Database, change_count: int) -> frozenset[str]:
+        return self._at(database, change_count).names
+
+    def _at(self, database: Database, change_count: int) -> _Known:
+        if (known := self._known).change_count != change_count:
+            with database.reading() as connection:
+                stored = keys.by_digest(connection)
+            by_hash = {
+                self._own_admin.get(digest, digest): Caller(name=key.name, role=key.role)
+                for digest, key in stored.items()
+                if key.revoked_at is None and (key.name != ADMIN or digest in self._own_admin)
+            }
+            self._known = known = _Known(change_count, by_hash, frozenset(own.name for own in by_hash.values()))
+        return known
+
+
+def _match(known: _Known, offered: list[bytes]) -> Caller | None:
+    for secret in offered:
+        if caller := known.by_hash.get(sha256(secret).digest()):
+            return caller
+    return None

@@ -1,7 +1,10 @@
 """The request that gets the plan for a joint that the model cannot be trusted on."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
+
+import numpy as np
 
 from jointwise.contract.adaptation import LARGEST_VALUE
 from jointwise.core.points import Points
@@ -13,18 +16,22 @@ _RUNS_AN_INPUT = 3
 _OVERSHOOT, _AROUND = 0.1, 0.15
 
 
-def plan_call(process: str, domain: Domain, points: Points, row: int, action: str) -> dict[str, Any] | None:
-    if action == "reuse":
-        return None
-    labels = points.categories[row].tolist()
-    fixed: dict[str, Any] = dict(zip(points.category_names, labels, strict=True))
-    values = points.numbers[row].clip(-LARGEST_VALUE / 2, LARGEST_VALUE / 2).tolist()
-    numbers = dict(zip(points.number_names, values, strict=True))
-    body: dict[str, Any] = {"count": 1, "fixed": fixed | numbers}
-    if action == "collect_data":
-        pinned, ranges = _new_ground(domain, tuple(labels), numbers)
-        body = {"count": max(_LEAST_RUNS, _RUNS_AN_INPUT * len(numbers)), "fixed": fixed | pinned, "ranges": ranges}
-    return {"method": "POST", "path": f"/api/v1/processes/{quote(process)}/plans", "body": body}
+def plan_calls(process: str, domain: Domain, points: Points, actions: Sequence[str]) -> list[dict[str, Any] | None]:
+    """For each row; None where the model is reused."""
+    calls: list[dict[str, Any] | None] = [None] * len(actions)
+    if not (doubted := [row for row, action in enumerate(actions) if action != "reuse"]):
+        return calls
+    path = f"/api/v1/processes/{quote(process)}/plans"
+    values = np.minimum(np.maximum(points.numbers[doubted], -LARGEST_VALUE / 2), LARGEST_VALUE / 2)
+    for row, labels, own in zip(doubted, points.categories[doubted].tolist(), values.tolist(), strict=True):
+        fixed: dict[str, Any] = dict(zip(points.category_names, labels, strict=True))
+        numbers = dict(zip(points.number_names, own, strict=True))
+        body: dict[str, Any] = {"count": 1, "fixed": fixed | numbers}
+        if actions[row] == "collect_data":
+            pinned, ranges = _new_ground(domain, tuple(labels), numbers)
+            body = {"count": max(_LEAST_RUNS, _RUNS_AN_INPUT * len(numbers)), "fixed": fixed | pinned, "ranges": ranges}
+        calls[row] = {"method": "POST", "path": path, "body": body}
+    return calls
 
 
 def _new_ground(

@@ -2,19 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import orjson
 
-from jointwise.contract.errors import JointwiseError, Unavailable
+from jointwise.contract.errors import InvalidInput, JointwiseError, Unauthorized, Unavailable
 from jointwise.contract.prediction import BatchRequest
+from jointwise.services import tally
 from jointwise.services.catalogue import Catalogue, Serving
-from jointwise.services.plan_calls import plan_call
-from jointwise.services.questions import AnyRequest, Question, lay_out, read_question, request_digest
+from jointwise.services.keys import Keyring
+from jointwise.services.plan_calls import plan_calls
+from jointwise.services.questions import AnyRequest, Question, lay_out, read_question
 from jointwise.services.replies import Columns, pick, reply_columns, withhold
-from jointwise.store import decisions
+from jointwise.services.retries import first_reply
+from jointwise.store import recording
 from jointwise.store.database import Database
-from jointwise.store.decisions import EVERY_ROW, NewDecision, PartName, RetryKey
+from jointwise.store.decisions import EVERY_ROW, RetryKey
+from jointwise.store.recording import NewDecision, PartName
+from jointwise.store.tables import DECISION_COUNTS
 
 
 class Ask(NamedTuple):
@@ -27,30 +33,33 @@ class _Pending(NamedTuple):
     position: int
     ask: Ask
     question: Question
-    digest: bytes | None
 
 
-def answer(database: Database, catalogue: Catalogue, asks: Sequence[Ask]) -> list[bytes | Exception]:
-    """Each request's JSON reply or its own fault. All are scored together and committed before any returns."""
+def answer(
+    database: Database, catalogue: Catalogue, asks: Sequence[Ask], keyring: Keyring | None = None
+) -> list[bytes | Exception]:
+    """Each request's JSON reply or its own fault. All are scored together and committed before any returns.
+
+    With a keyring, each request's key is confirmed as well.
+    """
+    change_count = database.direct().change_count()
+    catalogue.follow(change_count)
+    valid_keys = keyring.names_at(database, change_count) if keyring else None
     outcomes: dict[int, bytes | Exception] = {}
     groups: defaultdict[tuple[Serving, frozenset[str]], list[_Pending]] = defaultdict(list)
-    with database.reading() as connection:
-        catalogue.refresh(connection)
-        for position, ask in enumerate(asks):
-            request, digest = ask.request, None
+    for position, ask in enumerate(asks):
+        try:
+            if valid_keys is not None and ask.key not in valid_keys:
+                raise Unauthorized
+            serving = catalogue.fetch(database, ask.process, ask.request.version)
             try:
-                serving = catalogue.serving(connection, ask.process, request.version)
-                if request.request_id is not None:
-                    digest = request_digest(request)
-                    retry = RetryKey(serving.process_id, ask.key, request.request_id)
-                    # Before validation: a version promoted since may want other inputs.
-                    if first := decisions.first_reply(connection, retry, digest):
-                        outcomes[position] = first
-                        continue
-                question = read_question(request, serving)
-                groups[serving, question.unjudged_classes].append(_Pending(position, ask, question, digest))
-            except JointwiseError as error:
-                outcomes[position] = error
+                question = read_question(ask.request, serving)
+                groups[serving, question.unjudged_classes].append(_Pending(position, ask, question))
+            except InvalidInput as error:
+                # A version promoted since the first try may want other inputs.
+                outcomes[position] = _recorded_reply(database, serving.process_id, ask) or error
+        except JointwiseError as error:
+            outcomes[position] = error
 
     made: dict[int, NewDecision] = {}
     for (serving, _), pending in groups.items():
@@ -59,10 +68,28 @@ def answer(database: Database, catalogue: Catalogue, asks: Sequence[Ask]) -> lis
                 outcomes[waiting.position] = decided
             else:
                 made[waiting.position] = decided
-    overtaken = decisions.commit(database, list(made.values())) if made else set()
+    repeats = recording.commit(database, list(made.values())) if made else set()
     for position, decision in made.items():
-        outcomes[position] = _winners_reply(database, decision) if decision.id in overtaken else decision.reply
+        if repeats and decision.id in repeats:
+            lost = Unavailable("The decision could not be recorded. Send the request again.")
+            outcomes[position] = _recorded_reply(database, decision.process_id, asks[position]) or lost
+        else:
+            outcomes[position] = decision.reply
+            tally.add(asks[position].process, decision.counts)
     return [outcomes[position] for position in range(len(asks))]
+
+
+def _recorded_reply(database: Database, process_id: int, ask: Ask) -> bytes | Exception | None:
+    if ask.request.request_id is None:
+        return None
+    try:
+        return first_reply(database, RetryKey(process_id, ask.key, ask.request.request_id), _as_recorded(ask.request))
+    except JointwiseError as error:
+        return error
+
+
+def _as_recorded(request: AnyRequest) -> bytes:
+    return request.__pydantic_serializer__.to_json(request, exclude_unset=True)
 
 
 def _decide_apart_on_fault(pending: list[_Pending], serving: Serving) -> Sequence[NewDecision | Exception]:
@@ -80,65 +107,58 @@ def _decide(pending: list[_Pending], serving: Serving) -> list[NewDecision]:
     acceptable = {
         name: own for name, own in serving.acceptable.items() if name not in pending[0].question.unjudged_classes
     }
-    columns = reply_columns(serving.version.model.check(points, bands, serving.process.confidence, acceptable), serving)
-    name, domain = serving.process.name, serving.version.model.domain
-    columns["plan"] = [plan_call(name, domain, points, row, action) for row, action in enumerate(columns["action"])]
+    model, process = serving.version.model, serving.process
+    columns: Columns = {"decision_id": None, "version": serving.version.number}
+    columns |= reply_columns(model.check(points, bands, process.confidence, acceptable), serving)
+    columns["plan"] = plan_calls(process.name, model.domain, points, columns["action"])
+    columns |= {"confidence": process.confidence, "synthetic": serving.synthetic, "warnings": tuple(serving.warnings)}
     made, start = [], 0
-    for waiting in pending:
-        count, errors = waiting.question.count, waiting.question.errors
-        if isinstance(waiting.ask.request, BatchRequest):
-            fields = pick(columns, slice(start, start + count))
-            withhold(fields, list(errors))
-            fields["errors"] = [errors.get(row) for row in range(count)]
-            counts = dict(Counter(filter(None, fields["verdict"] + fields["action"] + fields["domain"]["status"])))
+    for _, ask, question in pending:
+        count, errors = question.rows, question.errors
+        if type(ask.request) is BatchRequest:
+            reply = pick(columns, slice(start, start + count))
+            withhold(reply, list(errors))
+            reply["errors"] = [errors.get(row) for row in range(count)]
+            words = Counter(reply["verdict"] + reply["action"] + reply["domain"]["status"])
+            counts = _counts(count, words)
         else:
-            fields = pick(columns, start)
-            counts = {fields["verdict"]: 1, fields["action"]: 1, fields["domain"]["status"]: 1}
-        made.append(_decision(waiting, serving, fields, counts | {"joints": count}))
+            reply = pick(columns, start)
+            counts = _counts_of_one(reply["verdict"], reply["action"], reply["domain"]["status"])
+        made.append(_decision(ask, count, serving, reply, counts))
         start += count
     return made
 
 
-def _decision(waiting: _Pending, serving: Serving, fields: Columns, counts: dict[str, int]) -> NewDecision:
-    decision_id, request = decisions.new_id(), waiting.ask.request
-    reply = {
-        "decision_id": decision_id,
-        "version": serving.version.number,
-        **fields,
-        "confidence": serving.process.confidence,
-        "synthetic": serving.synthetic,
-        "warnings": serving.warnings,
-    }
+def _counts(joints: int, words: Counter[str]) -> tuple[int, ...]:
+    return joints, *(words[word] for word in DECISION_COUNTS[1:])
+
+
+@cache
+def _counts_of_one(*words: str) -> tuple[int, ...]:
+    return _counts(1, Counter(words))
+
+
+def _decision(ask: Ask, count: int, serving: Serving, reply: Columns, counts: Sequence[int]) -> NewDecision:
+    reply["decision_id"] = decision_id = recording.new_id()
+    request = ask.request
     return NewDecision(
-        id=decision_id,
-        process_id=serving.process_id,
-        revision=serving.process.revision,
-        version=serving.version.number,
-        key_name=waiting.ask.key,
-        request_id=request.request_id,
-        request_digest=waiting.digest,
-        batch=isinstance(request, BatchRequest),
-        counts=counts,
-        request=request.model_dump_json(exclude_unset=True).encode(),
-        reply=orjson.dumps(reply),
-        parts=_part_names(request, waiting.question.count),
+        decision_id,
+        serving.process_id,
+        serving.process.revision,
+        serving.version.number,
+        ask.key,
+        request.request_id,
+        type(request) is BatchRequest,
+        counts,
+        _as_recorded(request),
+        orjson.dumps(reply),
+        _part_names(request, count),
     )
 
 
 def _part_names(request: AnyRequest, count: int) -> list[PartName]:
     reference, joint = request.reference, request.joint
     if not isinstance(reference, list) and not isinstance(joint, list):
-        return [PartName(EVERY_ROW, reference, joint)] if reference or joint else []
+        return [(EVERY_ROW, reference, joint)] if reference or joint else []
     references, joints = (given if isinstance(given, list) else [given] * count for given in (reference, joint))
-    return [PartName(row, *names) for row, names in enumerate(zip(references, joints, strict=True)) if any(names)]
-
-
-def _winners_reply(database: Database, loser: NewDecision) -> bytes | Exception:
-    """A retry that raced its original gets the reply that was recorded."""
-    retry = RetryKey(loser.process_id, loser.key_name, loser.request_id or "")
-    try:
-        with database.reading() as connection:
-            reply = decisions.first_reply(connection, retry, loser.request_digest or b"")
-    except JointwiseError as error:
-        return error
-    return reply or Unavailable("The decision could not be recorded. Send the request again.")
+    return [named for named in zip(range(count), references, joints, strict=True) if named[1] or named[2]]

@@ -1,18 +1,17 @@
 """Prediction requests checked against a model version and laid out as columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
-from hashlib import sha256
-from math import inf
-from typing import Any
+from itertools import chain
+from math import inf, isfinite
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-import orjson
 
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.fields import ACCEPTS, MAX_TEXT, label_key
+from jointwise.contract.fields import ACCEPTS, MAX_TEXT
 from jointwise.contract.prediction import BatchLimitOverride, BatchRequest, LimitOverride, PredictRequest
+from jointwise.core.arrays import Floats
 from jointwise.core.points import Points
 from jointwise.core.trust.verdict import Band
 from jointwise.services.catalogue import Serving
@@ -20,47 +19,82 @@ from jointwise.services.catalogue import Serving
 AnyRequest = PredictRequest | BatchRequest
 
 
-@dataclass(frozen=True)
-class Question:
-    """One request's rows. A row in `errors` holds stand-in values, and its answer is discarded."""
+class Question(NamedTuple):
+    """One request's rows. A row in `errors` holds stand-in values, and its answer is discarded.
 
-    count: int
-    inputs: dict[str, list[Any]]
-    limits: dict[str, tuple[list[float], list[float]]]
+    `numbers` are rows and `categories` columns, in the domain's order. `bounds` is set where they are its own.
+    """
+
+    rows: int
+    numbers: Sequence[Sequence[float]] | Floats
+    categories: list[list[Any]]
+    bounds: Floats | None
     unjudged_classes: frozenset[str]
     errors: dict[int, str]
 
 
 _WANTED = {"number": "a finite number", "category": f"a number or a text of 1 to {MAX_TEXT} characters"}
+_NUMBER_TYPES = frozenset({float, int})
+_NONE: frozenset[str] = frozenset()
 
 
 def read_question(request: AnyRequest, serving: Serving) -> Question:
-    _require_names(request, serving)
-    batch = isinstance(request, BatchRequest)
-    given = request.inputs if batch else {name: [value] for name, value in request.inputs.items()}
-    count = _row_count(request) if isinstance(request, BatchRequest) else 1
-    inputs, errors = {}, dict[int, str]()
-    for variable in serving.version.spec.inputs:
-        accepts, wanted = ACCEPTS[variable.kind], _WANTED[variable.kind]
-        inputs[variable.name] = column = given[variable.name]
-        if not all(map(accepts, column)):
-            inputs[variable.name] = [value if accepts(value) else 0 for value in column]
-            for row, value in enumerate(column):
-                if not accepts(value):
-                    errors.setdefault(row, f"inputs.{variable.name} must be {wanted}, not {_shown(value)}.")
-    limits, (applied, acceptable) = {}, applied_limits(request.limits, serving)
-    for name, (low, high) in applied.items():
-        limits[name] = lows, highs = _bound_column(low, -inf, count), _bound_column(high, inf, count)
-        if low is not None and high is not None:
-            for row, (least, most) in enumerate(zip(lows, highs, strict=True)):
-                if least > most:
-                    errors.setdefault(row, f"limits.{name}: min {least:g} is above max {most:g}.")
+    given: dict[str, Any] = request.inputs
+    domain, errors = serving.version.model.domain, dict[int, str]()
+    if given.keys() != serving.version.input_names:
+        _require_names(request, serving)
+    numbers: Sequence[Sequence[float]] | Floats
+    if batch := type(request) is BatchRequest:
+        count = _row_count(request)
+        columns = [_checked(name, "number", given[name], errors) for name in domain.number_names]
+        numbers = np.array(columns, float).reshape(-1, count).T
+    else:
+        count, numbers = 1, [list(map(given.__getitem__, domain.number_names))]
+        if not _plainly_numbers(numbers[0]):
+            for name in domain.number_names:
+                _checked(name, "number", [given[name]], errors)
+    categories = [
+        _checked(name, "category", given[name] if batch else [given[name]], errors) for name in domain.category_names
+    ]
+    bounds, unjudged = _own_limits(request, serving, count, errors) if request.limits else (None, _NONE)
     if errors and not (isinstance(request, BatchRequest) and request.on_error == "row"):
         row = min(errors)
         raise InvalidInput(
             f'Row {row} (from 0): {errors[row]} With "on_error": "row" the rest is answered.' if batch else errors[row]
         )
-    return Question(count, inputs, limits, frozenset(serving.acceptable.keys() - acceptable.keys()), errors)
+    return Question(count, numbers, categories, bounds, unjudged, errors)
+
+
+def _plainly_numbers(values: Sequence[Any]) -> bool:
+    """A quick yes, with no call for each value."""
+    try:
+        return _NUMBER_TYPES.issuperset(map(type, values)) and isfinite(sum(values, 0.0))
+    except OverflowError:
+        return False
+
+
+def _checked(name: str, kind: str, column: list[Any], errors: dict[int, str]) -> list[Any]:
+    """With 0 for each value that will not do, which is noted in `errors`."""
+    accepts = ACCEPTS[kind]
+    if _plainly_numbers(column) or all(map(accepts, column)):
+        return column
+    for row, value in enumerate(column):
+        if not accepts(value):
+            errors.setdefault(row, f"inputs.{name} must be {_WANTED[kind]}, not {_shown(value)}.")
+    return [value if accepts(value) else 0 for value in column]
+
+
+def _own_limits(
+    request: AnyRequest, serving: Serving, count: int, errors: dict[int, str]
+) -> tuple[Floats, frozenset[str]]:
+    applied, acceptable = applied_limits(request.limits, serving)
+    bounds = np.empty((len(applied), 2, count))
+    for (lows, highs), (name, (low, high)) in zip(bounds, applied.items(), strict=True):
+        lows[:], highs[:] = _bound_column(low, -inf), _bound_column(high, inf)
+        if low is not None and high is not None:
+            for row in (lows > highs).nonzero()[0].tolist():
+                errors.setdefault(row, f"limits.{name}: min {lows[row]:g} is above max {highs[row]:g}.")
+    return bounds, frozenset(serving.acceptable.keys() - acceptable.keys())
 
 
 def applied_limits(
@@ -87,33 +121,16 @@ def applied_limits(
 
 def lay_out(questions: Sequence[Question], serving: Serving) -> tuple[Points, dict[str, Band]]:
     """The questions' rows one after another."""
-    count = sum(question.count for question in questions)
-
-    def column(name: str) -> list[Any]:
-        return [value for question in questions for value in question.inputs[name]]
-
-    points = serving.version.columns_as_points(column, count)
-    bands = {
-        name: Band(*(np.array([bound for q in questions for bound in q.limits[name][side]]) for side in (0, 1)))
-        for name in serving.limits
-    }
-    return points, bands
-
-
-def request_digest(request: AnyRequest) -> bytes:
-    """Equal for requests that mean the same: key order and 5 for 5.0 make no difference."""
-
-    def canonical(value: Any) -> Any:
-        if isinstance(value, list):
-            return [canonical(item) for item in value]
-        return label_key(value) if ACCEPTS["category"](value) else _shown(value)
-
-    meaning = {
-        "inputs": {name: canonical(value) for name, value in request.inputs.items()},
-        "limits": request.model_dump(include={"limits"}, exclude_unset=True).get("limits") or {},
-        **request.model_dump(exclude={"inputs", "limits", "request_id"}, exclude_defaults=True),
-    }
-    return sha256(orjson.dumps(meaning, option=orjson.OPT_SORT_KEYS)).digest()
+    first, *others = questions
+    rows = [row for question in questions for row in question.numbers] if others else first.numbers
+    categories = [list(chain(*pieces)) for pieces in zip(*(question.categories for question in questions), strict=True)]
+    points = serving.version.as_points(np.ascontiguousarray(rows, float), categories)
+    bounds, start = serving.bounds.repeat(len(points), axis=2), 0
+    for question in questions:
+        if question.bounds is not None:
+            bounds[:, :, start : start + question.rows] = question.bounds
+        start += question.rows
+    return points, {name: Band(bounds[index, 0], bounds[index, 1]) for index, name in enumerate(serving.limits)}
 
 
 def _require_names(request: AnyRequest, serving: Serving) -> None:
@@ -144,10 +161,10 @@ def _row_count(request: BatchRequest) -> int:
     return count
 
 
-def _bound_column(bound: float | list[float | None] | None, unbounded: float, count: int) -> list[float]:
+def _bound_column(bound: float | list[float | None] | None, unbounded: float) -> float | list[float]:
     if isinstance(bound, list):
         return [unbounded if value is None else value for value in bound]
-    return [unbounded if bound is None else bound] * count
+    return unbounded if bound is None else bound
 
 
 def _shown(value: object) -> str:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import get_ident
 
 import orjson
 import sqlalchemy as sa
@@ -11,15 +12,33 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from jointwise.contract.errors import InvalidInput
 from jointwise.settings import Settings
+from jointwise.store.direct import DirectConnection
 
 DATABASE_FILE = "jointwise.db"
+# Without these, a server that has vanished is waited for for many minutes. The URL may give others.
+_NETWORK_LIMITS = {
+    "connect_timeout": 3,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 15_000,
+}
 
 
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.url = _url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = sa.create_engine(self.url, json_deserializer=orjson.loads, hide_parameters=True, max_overflow=45)
+        limits = {} if self.is_sqlite else {k: v for k, v in _NETWORK_LIMITS.items() if k not in self.url.query}
+        self.engine = sa.create_engine(
+            self.url,
+            connect_args=limits,
+            json_deserializer=orjson.loads,
+            hide_parameters=True,
+            max_overflow=45,
+            pool_pre_ping=not self.is_sqlite,
+        )
+        self._direct: dict[int, DirectConnection] = {}
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _configure_sqlite)
 
@@ -34,7 +53,18 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    def direct(self) -> DirectConnection:
+        """This thread's, kept open."""
+        if (connection := self._direct.get(get_ident())) is None:
+            connection = self._direct[get_ident()] = DirectConnection(self.engine)
+        return connection
+
+    def never_wait_in_this_thread(self) -> None:
+        self._direct[get_ident()] = DirectConnection(self.engine, may_wait=False)
+
     def close(self) -> None:
+        for connection in self._direct.values():
+            connection.close()
         self.engine.dispose()
 
 

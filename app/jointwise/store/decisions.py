@@ -1,9 +1,6 @@
-"""Decisions: one append-only row for each answer."""
+"""Reading recorded decisions."""
 
-import secrets
-import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -13,46 +10,24 @@ import sqlalchemy as sa
 from jointwise.contract.errors import Conflict, NotFound
 from jointwise.contract.prediction import DecisionRecord, DecisionSearch
 from jointwise.store import blobs
-from jointwise.store.database import Database, insert_if_new
+from jointwise.store.packing import unpack
 from jointwise.store.tables import DECISION_COUNTS, DOUBTED, decision_parts, decisions, processes
 
-# The row holds the request and the reply as JSON, or the digests of blobs that do.
-_INLINE, _IN_BLOBS = 1, 2
+# The row holds the request and the reply as JSON, or the digests of blobs that do; in formats 3 and 4, compressed.
+# Format 4's blobs begin with the decision's id, so that no two decisions share one.
+INLINE, SHARED_BLOBS, PACKED, OWN_BLOBS = range(1, 5)
+_ID_BYTES = 16
 EVERY_ROW = -1
 _NAMED = sa.select(decisions, processes.c.name).join_from(decisions, processes)
-_BY_REQUEST_ID = sa.select(decisions.c.request_digest, decisions.c.format, decisions.c.reply).where(
+_BY_REQUEST_ID = sa.select(decisions.c.format, decisions.c.request, decisions.c.reply).where(
     *(decisions.c[name] == sa.bindparam(name) for name in ("process_id", "key_name", "request_id"))
 )
-_INSERT = decisions.insert()
-_INSERT_PARTS = decision_parts.insert()
-
-
-class PartName(NamedTuple):
-    row: int
-    reference: str | None
-    joint: str | None
 
 
 class RetryKey(NamedTuple):
     process_id: int
     key_name: str
     request_id: str
-
-
-@dataclass(frozen=True)
-class NewDecision:
-    id: UUID
-    process_id: int
-    revision: int
-    version: int
-    key_name: str
-    request_id: str | None
-    request_digest: bytes | None
-    batch: bool
-    counts: dict[str, int]
-    request: bytes
-    reply: bytes
-    parts: Sequence[PartName]
 
 
 class StoredDecision(NamedTuple):
@@ -62,59 +37,21 @@ class StoredDecision(NamedTuple):
     reply: bytes
 
 
-def new_id() -> UUID:
-    """A UUIDv7 (RFC 9562), with the fraction of the millisecond in its next 12 bits."""
-    milliseconds, nanoseconds = divmod(time.time_ns(), 1_000_000)
-    fraction = nanoseconds * 4096 // 1_000_000
-    return UUID(int=milliseconds << 80 | 7 << 76 | fraction << 64 | 2 << 62 | secrets.randbits(62))
-
-
-def commit(database: Database, new: Sequence[NewDecision]) -> set[UUID]:
-    """Durably, in one transaction. Gives the ids left out because their request id was already taken."""
-    rows = [_row(database, decision) for decision in new]
-    with database.writing() as connection:
-        taken = set()
-        if any(decision.request_id is not None for decision in new):
-            stored = set(connection.scalars(insert_if_new(connection, decisions).returning(decisions.c.id), rows))
-            taken = {decision.id for decision in new if decision.id.bytes not in stored}
-        else:
-            connection.execute(_INSERT, rows)
-        parts = [
-            {"decision_id": row["id"], **part._asdict()}
-            for decision, row in zip(new, rows, strict=True)
-            if decision.id not in taken
-            for part in decision.parts
-        ]
-        if parts:
-            connection.execute(_INSERT_PARTS, parts)
-    return taken
-
-
-def _row(database: Database, decision: NewDecision) -> dict[str, Any]:
-    row = {**vars(decision), **dict.fromkeys(DECISION_COUNTS, 0), **decision.counts}
-    del row["counts"], row["parts"]
-    row.update(id=decision.id.bytes, format=_INLINE)
-    if len(decision.request) + len(decision.reply) > blobs.CHUNK_BYTES:
-        blobs.save(database, [decision.request, decision.reply])
-        digests = {name: blobs.digest_of(row[name]).encode() for name in ("request", "reply")}
-        row.update(digests, format=_IN_BLOBS)
-    return row
-
-
 def content(connection: sa.Connection, format: int, stored: bytes) -> bytes:
     """The JSON of a stored request or reply."""
-    if format not in (_INLINE, _IN_BLOBS):
+    if format > OWN_BLOBS:
         raise Conflict(f"This decision is in format {format}, which a newer release wrote. Upgrade Jointwise.")
-    return stored if format == _INLINE else blobs.load(connection, stored.decode())
+    if format in (INLINE, PACKED):
+        return stored if format == INLINE else unpack(stored)
+    blob = blobs.load(connection, stored.decode())
+    return blob if format == SHARED_BLOBS else unpack(blob[_ID_BYTES:])
 
 
-def first_reply(connection: sa.Connection, retry: RetryKey, request_digest: bytes) -> bytes | None:
-    row = connection.execute(_BY_REQUEST_ID, retry._asdict()).first()
-    if row is None:
+def first_exchange(connection: sa.Connection, retry: RetryKey) -> tuple[bytes, bytes] | None:
+    """The request that took this request id, and its reply."""
+    if (row := connection.execute(_BY_REQUEST_ID, retry._asdict()).first()) is None:
         return None
-    if row.request_digest != request_digest:
-        raise Conflict(f"request_id '{retry.request_id}' was used for a different request. Give this one a new id.")
-    return content(connection, row.format, row.reply)
+    return content(connection, row.format, row.request), content(connection, row.format, row.reply)
 
 
 def _stored(row: sa.Row[*tuple[Any, ...]]) -> StoredDecision:
@@ -133,6 +70,11 @@ def get(connection: sa.Connection, decision_id: UUID, only_key: str | None = Non
     if row is None or only_key not in (None, row.key_name):
         raise NotFound(f"There is no decision {decision_id}.")
     return _stored(row)
+
+
+def these(connection: sa.Connection, ids: Sequence[bytes]) -> list[StoredDecision]:
+    """Oldest first."""
+    return [_stored(row) for row in connection.execute(_NAMED.where(decisions.c.id.in_(ids)).order_by(decisions.c.id))]
 
 
 def _naming(search: DecisionSearch) -> list[sa.ColumnElement[bool]]:
