@@ -1,10 +1,26 @@
-"""The stated limits on what a caller may send."""
+"""The stated limits on what a caller may send. docs/limits.md lists them."""
 
 MEGABYTE = 1024**2
 # By the last step of the path. Any other route takes one megabyte.
 BODY_BYTES = {
-    "datasets": 200 * MEGABYTE,
+    "datasets": 400 * MEGABYTE,
+    "inspect": 400 * MEGABYTE,
+    "import": 200 * MEGABYTE,
     "observations": 16 * MEGABYTE,
     "search": 16 * MEGABYTE,
     "predict-batch": 64 * MEGABYTE,
+    "predict-file": 64 * MEGABYTE,
 }
+
+# As many as an Excel sheet has, title and empty rows included.
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 1000
+MAX_CELLS = 40_000_000
+MAX_ROW_CHARACTERS = 100_000
+MAX_UNPACKED_BYTES = 250 * MEGABYTE
+# From A1 to the last filled row and column, over all sheets that are read.
+MAX_WORKBOOK_CELLS = 10_000_000
+MAX_OBSERVATION_ROWS = 10_000
+
+MAX_INPUTS = 100
+MAX_OUTPUTS = 50

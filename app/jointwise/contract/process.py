@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from jointwise.contract.fields import Count, Number, Prose, Request, Text, label_key, text_key
+from jointwise.contract.limits import MAX_INPUTS, MAX_OUTPUTS
 
 FAILED_COLUMN = "failed"
 DEFECT_LABELS = ("defect", "ok")
@@ -122,8 +123,8 @@ class Output(Variable):
 
 
 class ProcessSpec(Request):
-    inputs: list[Input] = Field(min_length=1, max_length=100)
-    outputs: list[Output] = Field(min_length=1, max_length=50)
+    inputs: list[Input] = Field(min_length=1, max_length=MAX_INPUTS)
+    outputs: list[Output] = Field(min_length=1, max_length=MAX_OUTPUTS)
     description: Prose = ""
     group_by: list[Text] = Field([], max_length=100, description="Rows equal in these share a fold.")
     series: Text | None = Field(None, description="The column that keeps a file's time series apart.")

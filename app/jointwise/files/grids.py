@@ -2,92 +2,126 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from io import BytesIO, StringIO
-from zipfile import BadZipFile, ZipFile
+from io import BytesIO, TextIOWrapper
 
 import charset_normalizer
-from python_calamine import CalamineError, CalamineWorkbook
 
 from jointwise.contract.datasets import FileOptions
 from jointwise.contract.errors import InvalidInput
+from jointwise.contract.limits import MAX_ROW_CHARACTERS, MAX_ROWS
+from jointwise.files import workbooks
 
-MAX_UNPACKED_BYTES = 1024**3
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]+', re.IGNORECASE)
 
 Cells = Sequence[object]
 
 
 @dataclass(frozen=True)
+class TextFormat:
+    """`delimiter` is None for aligned columns, and `declared` where a `sep=` line gives it."""
+
+    encoding: str
+    delimiter: str | None
+    declared: bool = False
+
+
+@dataclass(frozen=True)
 class Grid:
-    """`rows` starts anew at row 1 on each call."""
+    """`rows` starts anew at row 1 on each call, and gives `height` rows at most."""
 
     rows: Callable[[], Iterator[Cells]]
+    height: int
     sheet: str | None = None
-    delimiter: str | None = None
+    text: TextFormat | None = None
 
 
 def grids(data: bytes, options: FileOptions) -> list[Grid]:
-    if not data.strip():
+    """Of text, the likeliest first: a comma or a space can stand in every row without being the delimiter."""
+    if not data or data.isspace():
         raise InvalidInput("The file is empty.")
-    if data.startswith((_ZIP, _OLE)):
-        return _sheets(data, options.sheet)
-    text = _decode(data, options.encoding)
-    if declared := _SEPARATOR_LINE.match(text):
-        return [Grid(partial(_delimited, text[declared.end() :], declared[1]), delimiter=declared[1])]
-    aligned = [Grid(partial(_aligned, text, gap)) for gap in (r" {2,}", r" +")]
-    return [Grid(partial(_delimited, text, mark), delimiter=mark) for mark in ",;\t|"] + aligned
+    if workbooks.is_workbook(data):
+        return [Grid(own.rows, own.height, own.name) for own in workbooks.sheets(data, options.sheet)]
+    height = data.count(b"\n", 0, -2) or data.count(b"\r", 0, -2)
+    if height >= MAX_ROWS:
+        raise InvalidInput(f"The file has over {MAX_ROWS:,} rows, which is the limit. Split it.")
+    encoding = options.encoding or _encoding(data)
+    if declared := _SEPARATOR_LINE.fullmatch(next(_Lines(data, encoding), "")):
+        formats = [TextFormat(encoding, declared[1], declared=True)]
+    else:
+        formats = [TextFormat(encoding, mark) for mark in "\t;|,"]
+    found = [Grid(partial(_delimited, data, own), height + 1, text=own) for own in formats]
+    aligned = [partial(rows, data, encoding) for rows in (_aligned, _spaced) if not declared]
+    return found + [Grid(rows, height + 1, text=TextFormat(encoding, None)) for rows in aligned]
 
 
-def _decode(data: bytes, encoding: str | None) -> str:
-    if encoding:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, ValueError) as error:
-            raise InvalidInput(f"The file cannot be read with encoding={encoding}: {error}.") from error
+def _encoding(data: bytes) -> str:
     best = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if best is None:
         raise InvalidInput(
             "The file is neither a workbook nor text in UTF-8, UTF-16 or cp1252. If it is text, give its `encoding`."
         )
-    return str(best)
+    return "utf_8_sig" if data.startswith(BOM_UTF8) else best.encoding
 
 
-def _delimited(text: str, delimiter: str) -> Iterator[Cells]:
-    reader, line = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True), 0
-    for row, cells in enumerate(reader, 1):
+class _Lines(Iterator[str]):
+    """Decoded as they are read, and never so long a row that its cells would fill the memory."""
+
+    def __init__(self, data: bytes, encoding: str) -> None:
+        self._encoding = encoding
+        self._count = self.in_row = 0
+        try:
+            self._text = TextIOWrapper(BytesIO(data), encoding, newline="")
+        except LookupError as error:
+            raise InvalidInput(f"encoding={encoding} is not known. Try utf-8, utf-16, cp1252 or cp1250.") from error
+
+    def __next__(self) -> str:
+        try:
+            line = self._text.readline(MAX_ROW_CHARACTERS + 1)
+        except ValueError as error:
+            raise InvalidInput(f"The file cannot be read with encoding={self._encoding}: {error}.") from error
+        if not line:
+            raise StopIteration
+        self._count += 1
+        self.in_row += len(line)
+        if self.in_row > MAX_ROW_CHARACTERS:
+            raise InvalidInput(
+                f"The row at line {self._count} has over {MAX_ROW_CHARACTERS:,} characters, which is the limit. "
+                "Look for an unclosed quote."
+            )
+        return line.removeprefix("\ufeff")
+
+
+def _delimited(data: bytes, text: TextFormat) -> Iterator[Cells]:
+    lines, delimiter = _Lines(data, text.encoding), str(text.delimiter)
+    if text.declared:
+        next(lines)
+        yield []
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
+    for row, cells in enumerate(reader, 1 + text.declared):
         # A note may span lines, but not lines with as many cells as a row.
         if reader.line_num > line + 1 and len(cells) > 1:
             continued = [rest for cell in cells for rest in cell.splitlines()[1:]]
             if any(rest.count(delimiter) >= len(cells) - 1 for rest in continued):
                 raise InvalidInput(f"Row {row} has an unclosed quote, which swallows the rows after it.")
-        line = reader.line_num
+        line, lines.in_row = reader.line_num, 0
         yield cells
 
 
-def _aligned(text: str, gap: str) -> Iterator[Cells]:
-    return ([cell.strip('"') for cell in re.split(gap, line.strip())] for line in StringIO(text, newline=None))
+def _bare_lines(data: bytes, encoding: str) -> Iterator[str]:
+    for line in (lines := _Lines(data, encoding)):
+        lines.in_row = 0
+        # Solvers and NumPy write the header as a comment.
+        yield line.strip().removeprefix("# ").lstrip()
 
 
-def _sheets(data: bytes, wanted: str | None) -> list[Grid]:
-    try:
-        if data.startswith(_ZIP):
-            with ZipFile(BytesIO(data)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise InvalidInput("The workbook unpacks to over 1 GB. Split it, or save it as CSV.")
-        with CalamineWorkbook.from_filelike(BytesIO(data)) as workbook:
-            names = workbook.sheet_names
-            if wanted is not None and wanted not in names:
-                raise InvalidInput(f"The workbook has no sheet '{wanted}'. It has: {', '.join(names)}.")
-            sheets = {
-                name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                for name in ([wanted] if wanted else names)
-            }
-    except (BadZipFile, CalamineError) as error:
-        raise InvalidInput(
-            f"The file cannot be opened as a workbook ({error}). Save it again as .xlsx, without a password."
-        ) from error
-    return [Grid(rows.__iter__, sheet=name) for name, rows in sheets.items()]
+def _aligned(data: bytes, encoding: str) -> Iterator[Cells]:
+    return ([cell.strip('"') for cell in re.split(r"\s{2,}", line)] for line in _bare_lines(data, encoding))
+
+
+def _spaced(data: bytes, encoding: str) -> Iterator[Cells]:
+    for line in _bare_lines(data, encoding):
+        yield [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+', line)] if '"' in line else line.split()

@@ -1,49 +1,22 @@
 """Which column of a table holds which variable, and in what unit."""
 
-import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.fields import text_key
-from jointwise.contract.process import Variable
-
-_SUFFIX = re.compile(r"(.*?) ?(?:\[([^\[\]]*)\]|\(([^()]*)\))")
-_SAME_UNIT = {
-    **dict.fromkeys(["°", "degree", "degrees", "grad"], "deg"),
-    **dict.fromkeys(["n/mm2", "n/mm^2"], "mpa"),
-    **dict.fromkeys(["μm", "micron"], "um"),
-    "inch": "in",
-    "sec": "s",
-    "percent": "%",
-}
-_KNOWN_UNITS = re.compile(r"[nucm]?m|in|[km]?n|lbf|[kmg]?pa|bar|[pk]si|deg|rad|m?s|min|h|[mk]?a|v|k?[wjg]|°c|k|l|%")
+from jointwise.contract.fields import MAX_TEXT, text_key
+from jointwise.contract.process import ProcessSpec, Variable
+from jointwise.files.units import split_unit
+from jointwise.files.units import unit_key as unit_key
 
 
-def unit_key(unit: str) -> str:
-    key = text_key(unit).strip("[]() ")
-    return _SAME_UNIT.get(key, key)
-
-
-def is_unit(text: str, variable: Variable) -> bool:
-    """Square brackets always hold a unit. Round ones may hold anything, as in "Thickness (top)"."""
-    key = unit_key(text)
-    known = all(_KNOWN_UNITS.fullmatch(term) for term in key.split("/"))
-    return text.startswith("[") or known or key == unit_key(variable.unit or "[?]")
-
-
-def split_unit(header: str, variable: Variable) -> tuple[str, str | None]:
-    """The header's key without its unit, and that unit."""
-    header = " ".join(header.split())
-    if parts := _SUFFIX.fullmatch(header):
-        name, square, round_ = parts.groups()
-        if square is not None or is_unit(round_, variable):
-            return text_key(name), square or round_
-    return text_key(header), None
+def _bare_key(header: str, variable: Variable) -> str:
+    return text_key(split_unit(header, variable.unit)[0])
 
 
 def candidates(headers: Sequence[str], variables: Sequence[Variable]) -> dict[str, list[int]]:
     """The columns that match each variable best: by its column, else by its name, else apart from a unit."""
-    keys = [text_key(header) for header in headers]
+    keys = [text_key(header[: 2 * MAX_TEXT]) for header in headers]
     claimed = {text_key(variable.header) for variable in variables}
     free = [index for index, key in enumerate(keys) if key and key not in claimed]
     # A column named after a lagged variable would hold values that are lagged already.
@@ -52,15 +25,11 @@ def candidates(headers: Sequence[str], variables: Sequence[Variable]) -> dict[st
     for variable in variables:
         exact = variable.source[0]
         name = names.get(exact, exact)
-        bare = (split_unit(variable.header, variable)[0], name)
+        bare = (_bare_key(variable.header, variable), name)
         found[variable.name] = (
             [index for index, key in enumerate(keys) if key == exact]
             or [index for index in free if keys[index] == name]
-            or [
-                index
-                for index in free
-                if keys[index].startswith(bare) and split_unit(headers[index], variable)[0] in bare
-            ]
+            or [index for index in free if keys[index].startswith(bare) and _bare_key(headers[index], variable) in bare]
         )
     return found
 
@@ -80,8 +49,8 @@ def match(headers: Sequence[str], variables: Sequence[Variable]) -> dict[str, in
 
 def checked_unit(header: str, units_row: str | None, variable: Variable) -> str | None:
     """The unit that the file gives the column, which must be the process's."""
-    given = [unit for unit in (split_unit(header, variable)[1], units_row) if unit and unit_key(unit).strip("-")]
-    expected = variable.unit or split_unit(variable.header, variable)[1]
+    given = [unit for unit in (split_unit(header, variable.unit)[1], units_row) if unit and unit_key(unit).strip("-")]
+    expected = variable.unit or split_unit(variable.header)[1]
     for unit in given:
         if expected and unit_key(unit) != unit_key(expected):
             raise InvalidInput(
@@ -89,3 +58,15 @@ def checked_unit(header: str, units_row: str | None, variable: Variable) -> str 
                 "Convert the values and correct the unit in the file."
             )
     return given[0] if given else None
+
+
+def require_inputs(titles: Sequence[str], spec: ProcessSpec) -> None:
+    found = candidates(titles, spec.variables)
+    if absent := [variable.header for variable in spec.inputs if not found[variable.name]]:
+        unused = [title[:MAX_TEXT] for index, title in enumerate(titles) if [index] not in found.values()]
+        close = get_close_matches(absent[0], unused, n=1)
+        hint = f"Is it '{close[0]}'?" if close else f"Its header reads: {', '.join(titles)[:300]!r}."
+        raise InvalidInput(
+            f"The table has no column for {', '.join(map(repr, absent))}. {hint} "
+            "Correct the header, or set the input's `column` in the process."
+        )

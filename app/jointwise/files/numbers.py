@@ -7,55 +7,76 @@ from contextlib import suppress
 import numpy as np
 
 from jointwise.contract.errors import InvalidInput
-from jointwise.core.arrays import Floats
+from jointwise.core.arrays import Floats, Ints
 
 _IMPLAUSIBLE_FACTOR = 30
 _GAPS = " \u00a0\u202f\u2009'’"
+_OTHER = {".": ",", ",": "."}
 
 
-def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}{_GAPS}][0-9]{{3}})+)"
-    return re.compile(rf"[-+−]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?")
+def _pattern(decimal: str) -> str:
+    """Fortran writes its exponents with a D."""
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{_OTHER[decimal]}{_GAPS}][0-9]{{3}})+)"
+    return rf"[-+−]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:(?:[eE][-+−]?|D[-+])[0-9]+)?"
 
 
-_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_NUMBER = {mark: re.compile(_pattern(mark)) for mark in ".,"}
+_READ_BY_ONE = re.compile(
+    "|".join(rf"^(?!{_pattern(other)}$)({_pattern(mark)})$" for mark, other in _OTHER.items()), re.MULTILINE
+)
 _TO_PYTHON = {
-    ".": str.maketrans({"−": "-", **dict.fromkeys("," + _GAPS)}),
-    ",": str.maketrans({"−": "-", ",": ".", **dict.fromkeys("." + _GAPS)}),
+    mark: str.maketrans({"−": "-", "D": "e", mark: ".", **dict.fromkeys(other + _GAPS)})
+    for mark, other in _OTHER.items()
 }
-_NOT_PLAIN = {mark: re.compile(rf"[^0-9eE+\-{mark}]") for mark in ".,"}
+
+
+def is_number(text: str) -> bool:
+    """Under either mark."""
+    return any(number.fullmatch(text) for number in _NUMBER.values())
+
+
+def parse_plain(texts: Sequence[str], decimal: str) -> Floats | None:
+    """The quick way, for texts that are all bare numbers or empty."""
+    with suppress(ValueError):
+        if not "".join(texts).encode().translate(None, f"0123456789eE+-{decimal}".encode()):
+            if decimal == ",":
+                texts = "\n".join(texts).replace(",", ".").split("\n") if texts else []
+            return np.array([text or "nan" for text in texts] if "" in texts else texts, dtype=float)
+    return None
 
 
 def parse(texts: Sequence[str], decimal: str) -> Floats:
     """NaN where a text is not a number."""
-    if not _NOT_PLAIN[decimal].search("".join(texts)):
-        with suppress(ValueError):
-            return np.array([float(text.replace(",", ".") or "nan") for text in texts])
+    if (values := parse_plain(texts, decimal)) is not None:
+        return values
     number, to_python = _NUMBER[decimal], _TO_PYTHON[decimal]
     return np.array([float(text.translate(to_python)) if number.fullmatch(text) else np.nan for text in texts])
 
 
-def decimal_mark(cells: Iterable[tuple[str, int, str]], presumed: str | None) -> str:
-    """From the first (header, row, text) that only one mark can read. 1,234 alone settles nothing."""
+def decimal_mark(columns: Iterable[tuple[str, Sequence[str]]], rows: Ints, presumed: str | None) -> str | None:
+    """From the first text that only one mark can read. 1,234 alone settles nothing. None if no text has a mark."""
     ambiguous = None
-    for header, row, text in cells:
-        if "." in text or "," in text:
-            readers = [mark for mark, number in _NUMBER.items() if number.fullmatch(text)]
-            if len(readers) == 1:
-                return readers[0]
-            if readers and (presumed is None or presumed not in text):
-                ambiguous = ambiguous or _ambiguous(header, row, text)
+    for header, texts in columns:
+        lines = "\n".join(texts)
+        if "." not in lines and "," not in lines:
+            continue
+        if settling := _READ_BY_ONE.search(lines):
+            return "." if settling[1] else ","
+        if ambiguous is None and (doubts := [mark for mark in ".," if mark != presumed and mark in lines]):
+            doubtful = (row for row, text in enumerate(texts) if any(m in text for m in doubts) and is_number(text))
+            if (row := next(doubtful, None)) is not None:
+                ambiguous = _ambiguous(header, rows[row], texts[row])
     if ambiguous:
         raise ambiguous
-    return presumed or "."
+    return presumed
 
 
-def require_plausible_thousands(header: str, rows: Sequence[int], texts: Sequence[str], decimal: str) -> None:
+def require_plausible_thousands(header: str, rows: Ints, texts: Sequence[str], values: Floats, decimal: str) -> None:
     """A stray 1.500 among 1,2 and 1,4 is a slip of the other decimal mark, not 1500."""
-    other = "," if decimal == "." else "."
+    other = _OTHER[decimal]
     doubtful = [index for index, text in enumerate(texts) if other in text and _NUMBER[other].fullmatch(text)]
     if doubtful:
-        sizes = np.abs(np.nan_to_num(parse(texts, decimal)))
+        sizes = np.abs(np.nan_to_num(values))
         largest = np.delete(sizes, doubtful).max(initial=0)
         for index in doubtful:
             if 0 < largest * _IMPLAUSIBLE_FACTOR < sizes[index]:

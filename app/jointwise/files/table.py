@@ -10,9 +10,6 @@ from jointwise.contract.fields import label_text
 from jointwise.core.arrays import Floats, Ints
 from jointwise.core.parts import Part
 
-MAX_ROWS = 1_000_000
-MAX_COLUMNS = 1000
-
 
 @dataclass(frozen=True)
 class Column:
@@ -25,6 +22,9 @@ class Column:
     unit: str | None
     numbers: Floats
     texts: list[str] | None
+
+    def take(self, rows: slice) -> Self:
+        return replace(self, numbers=self.numbers[rows], texts=self.texts and self.texts[rows])
 
     def as_texts(self) -> list[str]:
         if self.texts is not None:
@@ -53,8 +53,7 @@ class Table:
         return len(self.row_numbers)
 
     def take(self, rows: slice) -> "Table":
-        columns = [replace(own, numbers=own.numbers[rows], texts=own.texts and own.texts[rows]) for own in self.columns]
-        return Table(columns, self.row_numbers[rows])
+        return Table([column.take(rows) for column in self.columns], self.row_numbers[rows])
 
     def to_part(self) -> Part:
         columns = {str(index): column.to_part() for index, column in enumerate(self.columns)}

@@ -15,12 +15,12 @@ from jointwise.contract.process import DEFECT_LABELS, FAILED_COLUMN, Input, Outp
 from jointwise.core.arrays import Floats, Ints, Labels, Mask
 from jointwise.core.defects import DefectRule
 from jointwise.files import headers, numbers
-from jointwise.files.reader import require_inputs
+from jointwise.files.cells import MISSING, is_error
+from jointwise.files.sheet_survey import UNCALCULATED
 from jointwise.files.table import Column, Table
 
-_MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "-", "–", "—", "*", ".", "#n/a", "#nv"}
-_FAILED = dict.fromkeys(["true", "1", "yes", "y", "x", "wahr", "ja"], True)
-_FAILED |= dict.fromkeys(["false", "0", "no", "n", "falsch", "nein"], False)
+FAILED_WORDS = dict.fromkeys(["true", "1", "yes", "y", "x", "wahr", "ja"], True)
+FAILED_WORDS |= dict.fromkeys(["false", "0", "no", "n", "falsch", "nein"], False)
 
 
 @dataclass
@@ -117,7 +117,7 @@ def _earlier_rows(series: Labels, lag: int) -> Ints:
 def require_columns(table: Table, spec: ProcessSpec) -> None:
     """What a new upload must have."""
     titles = [column.header for column in table.columns]
-    require_inputs(titles, spec)
+    headers.require_inputs(titles, spec)
     extras = [Variable(name=name) for name in spec.extra_columns]
     found = headers.match(titles, [*spec.variables, *extras])
     if absent := [extra.name for extra in extras if extra.name not in found]:
@@ -132,12 +132,14 @@ class _Cells:
 
     def __init__(self, row_numbers: Ints, spec: ProcessSpec) -> None:
         self._row_numbers = row_numbers
-        self._missing_keys = _MISSING | {label_key(marker) for marker in spec.missing}
+        self._missing_keys = MISSING | {label_key(marker) for marker in spec.missing}
         markers = [label_text(marker).replace(",", ".") for marker in spec.missing]
         self._missing_numbers = numbers.parse(markers, ".")
 
     def _refusal(self, column: Column, row: int, fault: str) -> InvalidInput:
         text = column.as_texts()[row][:50]
+        if text == UNCALCULATED:
+            text, fault = "=…", "is a formula without a saved result. Open the workbook in Excel and save it again."
         return InvalidInput(f"Row {self._row_numbers[row]}, column '{column.header}': '{text}' {fault}")
 
     def numbers(self, column: Column | None, words: Collection[str]) -> Floats:
@@ -164,6 +166,8 @@ class _Cells:
             if len(text) > MAX_TEXT or "\0" in text:
                 raise self._refusal(column, texts.index(text), f"is not a label of up to {MAX_TEXT} characters.")
             shown[text] = "" if label_key(text) in self._missing_keys else label_text(spelling)
+            if shown[text] and is_error(text):
+                raise self._refusal(column, texts.index(text), "is a spreadsheet's error, not a label. Correct it.")
         return np.array([shown[text] for text in texts])
 
     def group_keys(self, column: Column | None) -> Labels:
@@ -177,9 +181,9 @@ class _Cells:
     def flags(self, column: Column) -> Mask:
         keys = self.group_keys(column).tolist()
         for row, key in enumerate(keys):
-            if key and key not in _FAILED:
+            if key and key not in FAILED_WORDS:
                 raise self._refusal(column, row, "must be true or false, 1 or 0, yes or no, or empty.")
-        return np.array([_FAILED.get(key, False) for key in keys])
+        return np.array([FAILED_WORDS.get(key, False) for key in keys])
 
 
 def _notes(rows: Rows, spec: ProcessSpec, flagged: Mask, without_column: set[str]) -> dict[int, ReportEntry]:

@@ -20,6 +20,7 @@ from jointwise.contract.datasets import (
 )
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.process import FAILED_COLUMN, ProcessSpec
+from jointwise.files.mistakes import probable_mistakes
 from jointwise.files.reader import read_file, read_json
 from jointwise.files.table import Table
 from jointwise.files.variables import Rows, interpret, require_columns
@@ -42,7 +43,9 @@ def upload(
             require_datasets(connection, process_id, name, [options.replaces])
     table = read_json(data) if filename is None else read_file(data, process, options)
     require_columns(table, process)
-    return get(database, _store(database, owner, table, interpret(table, process), data, filename, options, key))
+    rows = interpret(table, process)
+    rows.warnings += probable_mistakes(rows, process)
+    return get(database, _store(database, owner, table, rows, data, filename, options, key))
 
 
 def freeze(database: Database, name: str, observed: list[StoredObservation], source: Source, key: str) -> int:

@@ -9,10 +9,11 @@ import sqlalchemy as sa
 
 from jointwise.contract.adaptation import ObservationFileOptions, ObservationRequest, Observed, ObservedFile, Withdrawn
 from jointwise.contract.errors import InvalidInput
+from jointwise.contract.limits import MAX_OBSERVATION_ROWS
 from jointwise.contract.prediction import DecisionSearch
 from jointwise.contract.process import DEFECT_LABELS, Input, ProcessSpec
 from jointwise.files import headers
-from jointwise.files.reader import read_file, read_json
+from jointwise.files.reader import read_for, read_json
 from jointwise.files.variables import interpret, require_columns
 from jointwise.services import drift
 from jointwise.services.asked_joints import AskedJoints
@@ -21,7 +22,6 @@ from jointwise.services.enqueueing import ASSIMILATION, Enqueue, start_job
 from jointwise.store import datasets, decisions, jobs, observations, processes, versions
 from jointwise.store.database import Database
 
-MAX_FILE_ROWS = 10_000
 _ROWS_A_COMMIT = 50
 _AS_MEASURED = {"valid": None, "kind": "number", "defect_above": None, "defect_below": None}
 _REFERENCE, _JOINT = Input(name="reference", kind="category"), Input(name="joint", kind="category")
@@ -69,9 +69,9 @@ def observe_file(
         outputs = [output.model_copy(update=_AS_MEASURED if output.holds_numbers else {}) for output in process.outputs]
         classes = [output for output in outputs if output.kind == "class"]
         spec = ProcessSpec.model_construct(inputs=[_REFERENCE], outputs=outputs, missing=process.missing)
-        table = read_file(data, spec, options, also_labels=[_JOINT]) if is_file else read_json(data)
-        if len(table) > MAX_FILE_ROWS:
-            raise InvalidInput(f"A file of observations may have {MAX_FILE_ROWS:,} rows at most. Split it.")
+        table = read_for(data, spec, options, [_JOINT], MAX_OBSERVATION_ROWS).table if is_file else read_json(data)
+        if len(table) > MAX_OBSERVATION_ROWS:
+            raise InvalidInput(f"A file of observations may have {MAX_OBSERVATION_ROWS:,} rows at most. Split it.")
         require_columns(table, spec)
         rows, columns = interpret(table, spec), headers.match([c.header for c in table.columns], [_REFERENCE, _JOINT])
         texts = {title: table.columns[index].as_texts() for title, index in columns.items()}

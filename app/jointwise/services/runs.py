@@ -13,7 +13,7 @@ from jointwise.contract.process import ProcessSpec
 from jointwise.core.arrays import Labels
 from jointwise.core.points import Points
 from jointwise.core.runs import Runs, repeated_rows
-from jointwise.files.headers import unit_key
+from jointwise.files.units import unit_key
 from jointwise.files.variables import Rows, commonest_spellings
 from jointwise.services.datasets import read_rows
 from jointwise.store.datasets import StoredDataset

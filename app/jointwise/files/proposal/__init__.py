@@ -1,0 +1,168 @@
+"""A process proposed from a table alone. Every choice comes with its reason, for an engineer to correct."""
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jointwise.contract.errors import InvalidInput
+from jointwise.contract.fields import MAX_TEXT, label_key, label_text, text_key
+from jointwise.contract.inspection import InspectedColumn, Role
+from jointwise.contract.limits import MAX_INPUTS, MAX_OUTPUTS
+from jointwise.contract.process import FAILED_COLUMN, ProcessSpec
+from jointwise.files.cells import is_error
+from jointwise.files.mistakes import empty_wherever
+from jointwise.files.proposal import bystanders, replicates, results
+from jointwise.files.proposal.profiles import Profile, blank_markers, profile
+from jointwise.files.sheet_survey import UNCALCULATED
+from jointwise.files.table import Table
+
+_MOST_LEVELS = 50
+_SAMPLES = 5
+_MOST_MARKERS = 20
+_COUNT = re.compile(r"\b(count|number of|no of|anzahl)\b")
+Roles = dict[int, tuple[Role, str]]
+
+
+class Proposal(NamedTuple):
+    process: ProcessSpec
+    columns: list[InspectedColumn]
+    groups: int | None
+    warnings: list[str]
+
+
+def propose(table: Table, chosen_outputs: Sequence[str], chosen_inputs: Sequence[str]) -> Proposal:
+    profiles = profile(table)
+    roles = _roles(profiles, chosen_outputs, chosen_inputs)
+    inputs, outputs, named_groups = (
+        [own for at, own in enumerate(profiles) if roles[at][0] == role] for role in ("input", "output", "group")
+    )
+    if not inputs or not outputs:
+        unused = [f"'{own.header}': {roles[at][1]}" for at, own in enumerate(profiles) if roles[at][0] == "unused"]
+        raise InvalidInput(
+            f"No column looks like an {'output' if inputs else 'input'}. Name them in `inputs` and `outputs`. "
+            + " ".join(unused)[:1000]
+        )
+    missing, warnings = _missing_markers([*inputs, *outputs, *named_groups])
+    grouping = named_groups[:1] or replicates.replicate_settings(inputs, outputs)
+    process = {
+        "inputs": [_variable(own) | {"kind": "category" if own.is_category else "number"} for own in inputs],
+        "outputs": [_output(own, [*inputs, *outputs], warnings) for own in outputs],
+        "group_by": [own.header if named_groups else own.name for own in grouping],
+        "missing": missing,
+    }
+    if left_out := [own.name for at, own in enumerate(profiles) if roles[at][1] == _OTHER_RESULT]:
+        warnings.append(f"Left out as further results: {', '.join(left_out)}. Name any that is a setting in `inputs`.")
+    columns = [_described(own, *roles[at]) for at, own in enumerate(profiles) if own.header or own.known.any()]
+    groups = int(replicates.group_ids(grouping).max()) + 1 if grouping else None
+    return Proposal(ProcessSpec.model_validate(process), columns, groups, warnings)
+
+
+_OTHER_RESULT = "It looks like another result, which is not known before the joint is made."
+
+
+def _roles(profiles: list[Profile], outputs: Sequence[str], inputs: Sequence[str]) -> Roles:
+    """By position. The first reason that applies to a column holds."""
+    roles: Roles = {}
+    for at, own in enumerate(profiles):
+        if reason := bystanders.unusable(own, profiles):
+            roles[at] = "failed" if text_key(own.header) == FAILED_COLUMN else "unused", reason
+    chosen: tuple[tuple[Role, Sequence[str]], ...] = (("output", outputs), ("input", inputs))
+    for role, names in chosen:
+        for at in (_position(name, profiles) for name in names):
+            if roles.setdefault(at, (role, "It was chosen."))[0] != role:
+                raise InvalidInput(f"'{profiles[at].header[:MAX_TEXT]}' cannot be an {role}. {roles[at][1]}")
+    for at, own in enumerate(profiles):
+        if at not in roles and replicates.names_groups(own) and all(role != "group" for role, _ in roles.values()):
+            roles[at] = "group", "Rows that share it are alike, so they stay together in cross-validation."
+        elif at not in roles and (reason := bystanders.by_itself(own)):
+            roles[at] = "unused", reason
+    open_ = {at: own for at, own in enumerate(profiles) if at not in roles}
+    # Of two columns only, one is the other's result however simply it follows.
+    for header, reason in bystanders.derived(list(open_.values())).items() if len(open_) > 2 else ():
+        roles |= {at: ("unused", reason) for at, own in open_.items() if own.header == header}
+    candidates = {at: own for at, own in enumerate(profiles) if roles.get(at, ("input",))[0] in ("input", "output")}
+    fences = {own.header for at, own in candidates.items() if at and profiles[at - 1].distinct == 1}
+    marked = {own.header for at, own in candidates.items() if at in roles and roles[at][0] == "output"}
+    likely = results.likely_results(list(candidates.values()), marked, fences) if candidates else {}
+    for at, own in candidates.items():
+        if at in roles:
+            continue
+        if own.header in likely:
+            roles[at] = ("unused", _OTHER_RESULT) if outputs else ("output", likely[own.header])
+        elif inputs:
+            roles[at] = "unused", "It is not among the chosen inputs."
+        elif 2 * own.known.sum() < len(own.values):
+            roles[at] = "unused", "Most rows have no value, and a row without an input teaches nothing."
+        else:
+            roles[at] = "input", "It is set in steps." if own.stepped else "It does not look like a result."
+    limits: tuple[tuple[Role, int], ...] = (("input", MAX_INPUTS), ("output", MAX_OUTPUTS))
+    for role, most in limits:
+        beyond = [at for at in roles if roles[at][0] == role][most:]
+        roles |= dict.fromkeys(beyond, ("unused", f"A process has {most} {role}s at most."))
+    return roles
+
+
+def _position(wanted: str, profiles: list[Profile]) -> int:
+    for texts in ([own.header for own in profiles], [own.name for own in profiles]):
+        if text_key(wanted) in (keys := list(map(text_key, texts))):
+            return keys.index(text_key(wanted))
+    titles = [own.header[:MAX_TEXT] for own in profiles if own.header]
+    close = get_close_matches(wanted, titles, n=1)
+    hint = f"Is it '{close[0]}'?" if close else f"It has: {', '.join(titles)[:1000]}."
+    raise InvalidInput(f"The table has no column '{wanted}'. {hint}")
+
+
+def _missing_markers(used: list[Profile]) -> tuple[list[str], list[str]]:
+    """The markers, and the warnings that say so."""
+    missing, warnings = [], []
+    for marker, holders in blank_markers(used).items():
+        missing.append(label_text(marker))
+        names = " and ".join(f"'{own.name}'" for own in holders)
+        warnings.append(f"{missing[-1]} in {names} is taken to mean no value. If it is one, remove it from `missing`.")
+    labels = {label_key(level) for own in used if not own.holds_numbers for level in own.levels()}
+    for own in used:
+        for text, row in sorted(own.strays.items(), key=lambda stray: stray[1])[:3]:
+            # "<0.1" and "1.2 mm" say something about the value.
+            is_word = text != UNCALCULATED and (is_error(text) or not re.search(r"\d|\0", text))
+            if is_word and len(text) <= 30 and label_key(text) not in labels and len(missing) < _MOST_MARKERS:
+                missing.append(text)
+                warnings.append(f"'{text}' in '{own.name}', first in row {row}, is taken to mean no value.")
+    return list(dict.fromkeys(missing)), warnings
+
+
+def _variable(own: Profile) -> dict[str, Any]:
+    unit = own.unit if own.unit and len(own.unit) <= MAX_TEXT and "\0" not in own.unit else None
+    return {"name": own.name, "unit": unit, "column": None if own.name == own.header else own.header}
+
+
+def _output(own: Profile, used: list[Profile], warnings: list[str]) -> dict[str, Any]:
+    if own.is_category or (own.distinct == 2 and not own.unit and set(own.levels()) == {"0", "1"}):
+        good = [level for level in own.levels()[:_MOST_LEVELS] if label_key(level) in results.GOOD_LABELS]
+        return _variable(own) | {"kind": "class", "ok": good or None}
+    others = {other.name: other.values for other in used}
+    cause = empty_wherever(~own.known, others, np.ones(len(own.values), dtype=bool))
+    if cause and own.whole and _COUNT.search(" ".join(own.words)) and 0 not in own.numbers:
+        warnings.append(f"'{own.name}' is empty wherever '{cause[0]}' is {cause[1]}, which is taken to mean 0.")
+        return _variable(own) | {"empty_means": 0.0}
+    return _variable(own)
+
+
+def _described(own: Profile, role: Role, reason: str) -> InspectedColumn:
+    numbers = own.numbers[own.known] if own.holds_numbers else np.empty(0)
+    return InspectedColumn(
+        name=own.name,
+        header=own.header,
+        kind="category" if own.is_category else "number",
+        unit=own.unit,
+        role=role,
+        reason=reason,
+        missing=int((~own.known).sum()),
+        distinct=own.distinct,
+        min=numbers.min() if len(numbers) else None,
+        max=numbers.max() if len(numbers) else None,
+        levels=own.levels() if own.distinct <= _MOST_LEVELS else None,
+        samples=[text[:MAX_TEXT] for text in own.column.take(slice(_SAMPLES)).as_texts()],
+    )
