@@ -2,12 +2,14 @@
 
 import typer
 
-from jointwise.cli import operations
+from jointwise.cli import adapting, keys, listings, operations, predicting, studies, training
 
 app = typer.Typer(
-    help="Checked, recorded joint-quality predictions.",
+    help="Checked, recorded joint-quality predictions. Start with `jointwise demo`, or `jointwise serve`.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.add_typer(operations.app)
+for commands in (operations, training, predicting, adapting, studies, listings):
+    app.add_typer(commands.app)
+app.add_typer(keys.app, name="keys")

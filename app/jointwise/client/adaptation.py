@@ -11,6 +11,7 @@ from jointwise.contract.adaptation import Alert, BacklogEntry, Observed, Observe
 from jointwise.contract.datasets import Source
 from jointwise.contract.paging import Page
 from jointwise.contract.training import Job
+from jointwise.contract.trends import ProductionResults, VerdictTrend
 
 
 class Planning(TypedDict, total=False):
@@ -81,6 +82,13 @@ class AdaptationCalls(JobCalls, TableCalls):
         return self._start(
             path, wait, datasets=datasets, strategy=strategy, version=version, seed=seed, promote=promote
         )
+
+    def verdict_trend(self, process: str, *, hours: int | None = None, periods: int | None = None) -> VerdictTrend:
+        return self._get(VerdictTrend, route("processes", process, "verdict-trend"), hours=hours, periods=periods)
+
+    def production_results(self, process: str, *, limit: int | None = None) -> ProductionResults:
+        """The latest production observations, beside what the live version predicts for them."""
+        return self._get(ProductionResults, route("processes", process, "production-results"), limit=limit)
 
     def alerts(self, process: str, *, limit: int | None = 100) -> list[Alert]:
         """Newest first."""

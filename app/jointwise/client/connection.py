@@ -102,11 +102,17 @@ class Connection:
         return items
 
     def _send_file(
-        self, path: str, file: File, query: Mapping[str, Any], form: Mapping[str, str] | None = None
+        self,
+        path: str,
+        file: File,
+        query: Mapping[str, Any],
+        form: Mapping[str, str] | None = None,
+        repeatable: bool = False,
     ) -> httpx.Response:
         with Path(file).open("rb") as opened:
             name = os.fsencode(Path(file).name).decode(errors="replace")
-            return self._exchange(self._request("POST", path, query, files={"file": (name, opened)}, data=form), False)
+            request = self._request("POST", path, query, files={"file": (name, opened)}, data=form)
+            return self._exchange(request, repeatable)
 
     def _send(
         self,

@@ -5,6 +5,7 @@ from typing import Any
 
 from jointwise.client.connection import route
 from jointwise.client.jobs import JobCalls
+from jointwise.contract.diagnostics import HeldOut, TrainedDomain
 from jointwise.contract.paging import Page
 from jointwise.contract.training import Ancestor, Evaluation, Job, Method, ModelCard, Promotion
 
@@ -36,6 +37,18 @@ class ModelCalls(JobCalls):
 
     def lineage(self, process: str, version: int) -> list[Ancestor]:
         return self._list(Page[Ancestor], route("processes", process, "models", version, "lineage"))
+
+    def held_out(self, process: str, version: int) -> HeldOut:
+        """Predicted against actual for the training runs, each predicted without itself."""
+        return self._get(HeldOut, route("processes", process, "models", version, "held-out"))
+
+    def before_after(self, process: str, version: int) -> HeldOut:
+        """The runs that an adapted version added, with its predictions and its parent's."""
+        return self._get(HeldOut, route("processes", process, "models", version, "before-after"))
+
+    def domain(self, process: str, version: int) -> TrainedDomain:
+        """The ranges trained on, for each combination of categories."""
+        return self._get(TrainedDomain, route("processes", process, "models", version, "domain"))
 
     def evaluate(self, process: str, version: int, dataset: int) -> Evaluation:
         return self._post(Evaluation, route("processes", process, "models", version, "evaluate"), dataset=dataset)

@@ -1,18 +1,27 @@
 """Predictions, and the decisions that record them."""
 
+import json
 import os
 import time
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
-from pydantic import RootModel
+from pydantic import BaseModel, Field, RootModel
 
 from jointwise.client.connection import Connection, Reply, route
-from jointwise.client.values import Array, Limits, Named, Table, as_columns
+from jointwise.client.processes import Reading
+from jointwise.client.values import Array, File, Limits, Named, Table, as_columns
 from jointwise.contract.paging import Page
 from jointwise.contract.prediction import BatchDecision, BatchMatch, BatchReply, Decision, PredictReply
 
 Identifiers = str | int | Sequence[str | int | None] | Array
+
+
+class PredictedFile(BaseModel):
+    decision_id: str
+    version: int
+    counts: dict[str, int] = Field(description="Rows by verdict. `errors` counts those that could not be read.")
+    content: bytes = Field(repr=False, description="The table, with the results beside each row.")
 
 
 class PredictionCalls(Connection):
@@ -52,6 +61,29 @@ class PredictionCalls(Connection):
         path = route("processes", process, "predict-batch")
         return self._ask(BatchReply, path, body | {"on_error": on_error}, version, request_id)
 
+    def predict_file(
+        self,
+        process: str,
+        file: File,
+        *,
+        format: str | None = None,
+        reference: str | int | None = None,
+        on_error: Literal["reject", "row"] | None = None,
+        version: int | None = None,
+        request_id: str | None = None,
+        **reading: Unpack[Reading],
+    ) -> PredictedFile:
+        """Every row of a file, as one decision. The reply's `format` is `csv` or `xlsx`; as it came when absent."""
+        query = {"format": format, "reference": reference, "on_error": on_error, "version": version, **reading}
+        query["request_id"] = request_id or _new_request_id()
+        response = self._send_file(route("processes", process, "predict-file"), file, query, repeatable=True)
+        return PredictedFile(
+            decision_id=response.headers["jointwise-decision-id"],
+            version=response.headers["jointwise-version"],
+            counts=json.loads(response.headers["jointwise-counts"]),
+            content=response.content,
+        )
+
     def decision(self, id: str) -> Decision | BatchDecision:
         return self._get(RootModel[Decision | BatchDecision], route("decisions", id)).root
 
@@ -70,7 +102,10 @@ class PredictionCalls(Connection):
     def _ask(
         self, model: type[Reply], path: str, body: dict[str, Any], version: int | None, request_id: str | None
     ) -> Reply:
-        # In time order, so that the service's index of them grows at one end.
-        request_id = request_id or f"{time.time_ns():x}-{os.urandom(8).hex()}"
-        body = body | {"version": version, "request_id": request_id}
+        body = body | {"version": version, "request_id": request_id or _new_request_id()}
         return self._read(model, self._send("POST", path, body, repeatable=True))
+
+
+def _new_request_id() -> str:
+    # In time order, so that the service's index of them grows at one end.
+    return f"{time.time_ns():x}-{os.urandom(8).hex()}"

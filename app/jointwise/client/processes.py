@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from jointwise.client.connection import Connection, Reply, route
 from jointwise.client.values import File, Table, as_rows
 from jointwise.contract.datasets import Dataset, DatasetSummary, RowsPage, Source
+from jointwise.contract.inspection import Inspection
 from jointwise.contract.paging import Page
 from jointwise.contract.process import Process, ProcessSpec
 
@@ -30,6 +31,13 @@ class TableCalls(Connection):
 
 
 class ProcessCalls(TableCalls):
+    def inspect(
+        self, file: File, *, outputs: Sequence[str] = (), inputs: Sequence[str] = (), **reading: Unpack[Reading]
+    ) -> Inspection:
+        """A file's columns, and a `process` that `define` takes. Nothing is stored."""
+        query = {"outputs": list(outputs), "inputs": list(inputs), **reading}
+        return self._read(Inspection, self._send_file(route("inspect"), file, query, repeatable=True))
+
     def define(self, process: str, spec: ProcessSpec | Mapping[str, Any]) -> Process:
         """Creates or revises it."""
         body = spec.model_dump(exclude_defaults=True) if isinstance(spec, ProcessSpec) else spec

@@ -1,13 +1,13 @@
 """Finding recorded decisions."""
 
 from collections.abc import Sequence
-from jointwise.contract.adaptation import Observation
 from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 
+from jointwise.contract.adaptation import Observation
 from jointwise.contract.keys import Caller
 from jointwise.contract.paging import Page
 from jointwise.contract.prediction import DecisionSearch
