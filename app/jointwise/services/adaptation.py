@@ -2,17 +2,19 @@
 
 import time
 from itertools import groupby
+from typing import Any
 
 import sqlalchemy as sa
 from pydantic import BaseModel
 
 from jointwise.contract.adaptation import AdaptationRequest, Strategy
+from jointwise.contract.datasets import Source
 from jointwise.contract.errors import Conflict, InvalidInput
 from jointwise.contract.training import Job, TrainingRequest
 from jointwise.core.knowledge import Knowledge
-from jointwise.core.training.progress import Report
+from jointwise.core.training.progress import Report, share_of
 from jointwise.services import datasets
-from jointwise.services.catalogue import load_version
+from jointwise.services.catalogue import LoadedVersion
 from jointwise.services.enqueueing import ADAPTATION, Enqueue, start_job
 from jointwise.services.publishing import Candidate, publish
 from jointwise.services.runs import gather
@@ -39,6 +41,7 @@ class _Order(BaseModel):
 
 def request_adaptation(database: Database, enqueue: Enqueue, name: str, request: AdaptationRequest, key: str) -> Job:
     with database.writing() as connection:
+        processes.lock(connection, name)
         owner = processes.get(connection, name)
         if (parent := request.version or owner.process.live_version) is None:
             raise Conflict(f"Process '{name}' has no model to adapt. Train one first.")
@@ -108,6 +111,19 @@ def _adapt_to_observations(
     _adapt(database, job, order.model_copy(update={"datasets": frozen}), report)
 
 
+def _figures(by_source: dict[Source, dict[str, dict[str, Any]]]) -> dict[str, Any]:
+    """An output's are those of the highest source that measured it, with the objections of every source."""
+    outputs: dict[str, dict[str, Any]] = {}
+    for source, figures in by_source.items():
+        for name, own in figures.items():
+            lower = outputs.get(name)
+            objections = (lower["objections"] if lower else []) + own["objections"]
+            outputs[name] = (lower if lower and not own["rows"] else own | {"source": source}) | {
+                "objections": objections
+            }
+    return {"outputs": outputs} | ({"by_source": by_source} if len(by_source) > 1 else {})
+
+
 def _adapt(database: Database, job: Job, order: _Order, report: Report) -> None:
     # Only a worker needs scikit-learn, which would cost every API process a second and 60 MB.
     from jointwise.core.adaptation.adapt import adapt
@@ -115,8 +131,10 @@ def _adapt(database: Database, job: Job, order: _Order, report: Report) -> None:
 
     with database.reading() as connection:
         owner = processes.get(connection, job.process)
-        parent, card = load_version(connection, owner, order.parent), versions.card(connection, owner, order.parent)
-        knowledge = Knowledge.from_part(parts.load(connection, versions.get(connection, owner, order.parent).manifest))
+        version, card = versions.get(connection, owner, order.parent), versions.card(connection, owner, order.parent)
+        whole = parts.load(connection, version.manifest)
+        knowledge, then = Knowledge.from_part(whole), processes.get(connection, job.process, version.revision).process
+        parent = LoadedVersion(order.parent, then, version.datasets, knowledge.model, whole.nbytes)
         stored = datasets.require_datasets(connection, owner.id, job.process, order.datasets)
         spec = parent.reading_spec(owner.process)
         gathered = gather(connection, stored, spec, parent.spell)
@@ -125,11 +143,10 @@ def _adapt(database: Database, job: Job, order: _Order, report: Report) -> None:
     recipe = recipe_for(
         training, spec.model_copy(update=owner.process.model_dump(include={"confidence", "sufficiency"}))
     )
-    warnings, passed = gathered.warnings, True
-    for source in gathered.by_source:
-        adapted = adapt(
-            knowledge, gathered.by_source[source], Task(recipe, order.strategy, source, order.one_by_one), report
-        )
+    warnings, passed, runs, by_source = gathered.warnings, True, gathered.by_source, {}
+    for done, source in enumerate(runs):
+        task = Task(recipe, order.strategy, source, order.one_by_one)
+        adapted = adapt(knowledge, runs[source], task, share_of(report, done, len(runs)))
         if adapted.unusable:
             raise InvalidInput(adapted.warnings[0])
         knowledge, passed = adapted.knowledge, passed and adapted.passed
@@ -137,8 +154,8 @@ def _adapt(database: Database, job: Job, order: _Order, report: Report) -> None:
         warnings += [
             f"{name} fails the gate: {text}." for name, own in adapted.every_output.items() for text in own.objections
         ]
-    outputs = {name: own.model_dump(mode="json") for name, own in adapted.every_output.items()}
-    adaptation = {"strategy": order.strategy, "passed": passed, "datasets": order.datasets, "outputs": outputs}
+        by_source[source] = {name: own.model_dump(mode="json") for name, own in adapted.every_output.items()}
+    adaptation = {"strategy": order.strategy, "passed": passed, "datasets": order.datasets, **_figures(by_source)}
     lineage = sorted({*parent.datasets, *order.datasets})
     wants_live = passed and (order.promote or owner.process.auto_promote)
 
