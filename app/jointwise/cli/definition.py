@@ -10,9 +10,10 @@ from jointwise.cli.pairs import Vocabulary, listed
 from jointwise.contract.errors import Conflict, InvalidInput
 
 if TYPE_CHECKING:
-    from jointwise.contract.process import ProcessSpec
+    from jointwise.contract.process import Process, ProcessSpec
 
 Words = list[str] | None
+_PANEL = "What the columns mean"
 
 
 @dataclass
@@ -31,15 +32,21 @@ class Judging(LimitOptions):
 
 @dataclass
 class Meaning:
-    valid_min: Annotated[Words, pairs_option("--valid-min", "OUTPUT=X", "A run below this has failed.")] = None
-    valid_max: Annotated[Words, pairs_option("--valid-max", "OUTPUT=X", "A run above this has failed.")] = None
-    unit: Annotated[Words, pairs_option("--unit", "NAME=UNIT", "A unit that the header lacks.")] = None
-    categories: Annotated[Words, typer.Option(metavar="C,D", help="Inputs whose numbers are codes.")] = None
-    group_by: Annotated[Words, typer.Option(metavar="C,D", help="Rows equal in these are replicates.")] = None
-    missing: Annotated[Words, typer.Option(metavar="TEXT", help="A cell that means no value, such as -99.")] = None
+    valid_min: Annotated[Words, pairs_option("--valid-min", "OUTPUT=X", "A run below this has failed.", _PANEL)] = None
+    valid_max: Annotated[Words, pairs_option("--valid-max", "OUTPUT=X", "A run above this has failed.", _PANEL)] = None
+    unit: Annotated[Words, pairs_option("--unit", "NAME=UNIT", "A unit that the header lacks.", _PANEL)] = None
+    categories: Annotated[
+        Words, typer.Option(metavar="C,D", help="Inputs whose numbers are codes.", rich_help_panel=_PANEL)
+    ] = None
+    group_by: Annotated[
+        Words, typer.Option(metavar="C,D", help="Rows equal in these are replicates.", rich_help_panel=_PANEL)
+    ] = None
+    missing: Annotated[
+        Words, typer.Option(metavar="TEXT", help="A cell that means no value, such as -99.", rich_help_panel=_PANEL)
+    ] = None
 
 
-def with_variables(stored: "ProcessSpec", proposed: "ProcessSpec", roles: Roles) -> "ProcessSpec":
+def with_variables(stored: "Process", proposed: "ProcessSpec", roles: Roles) -> "ProcessSpec":
     """The stored process with the variables that were asked for. Those that it has stay as they are."""
 
     def asked(own: list[Any], wanted: list[Any]) -> list[Any]:
@@ -48,7 +55,8 @@ def with_variables(stored: "ProcessSpec", proposed: "ProcessSpec", roles: Roles)
         return kept + [new for new in wanted if all(new.source[0] != old.source[0] for old in kept)]
 
     outputs = asked(stored.outputs, proposed.outputs) if roles.outputs else stored.outputs
-    if judged := [own.name for own in stored.outputs if own not in outputs and _is_judged(own)]:
+    judged = [own.name for own in stored.outputs if own not in outputs and _is_judged(own)]
+    if judged and stored.live_version:
         raise Conflict(
             f"The process exists and has limits on {', '.join(judged)}, which --outputs leaves out. "
             "Name those too, or make another process with --process."

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 _FILE = "Only if the file is ambiguous"
 
 
-def pairs_option(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help)
+def pairs_option(flag: str, metavar: str, help: str, panel: str | None = None) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel=panel)
 
 
 ProcessName = Annotated[str, typer.Argument(metavar="PROCESS")]
@@ -30,12 +30,15 @@ Version = Annotated[int | None, typer.Option(help="A model version, instead of t
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Last = Annotated[int, typer.Option(min=1, help="How many of the newest to list.")]
 Reason = Annotated[str, typer.Option(help="Kept on the record.")]
-Source = Annotated[Literal["simulation", "experiment", "production"], typer.Option(help="Where the results come from.")]
+Source = Annotated[
+    Literal["simulation", "experiment", "production"],
+    typer.Option(metavar="KIND", help="simulation, experiment or production."),
+]
 SameName = Annotated[
     bool | None,
     typer.Option(
         "--replace/--add",
-        help="What to do with an earlier upload of the same name. Unless told, a grown file replaces it.",
+        help="Replace or keep an earlier upload of this name.",
         show_default=False,
     ),
 ]

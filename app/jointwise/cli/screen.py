@@ -76,6 +76,15 @@ def percent(share: float | None) -> Figure:
     return Figure(">99.9%" if 0.999 < share < 1 else "<0.1%" if 0 < share < 0.001 else f"{share:.1%}")
 
 
+def chance(probability: float | None) -> Figure:
+    """A model is never certain."""
+    return percent(None if probability is None else min(max(probability, 1e-9), 1 - 1e-9))
+
+
+def score(value: float | None) -> Figure:
+    return Figure("-" if value is None else f"{value:.3f}")
+
+
 def span(low: float | None, high: float | None) -> str:
     """Limits, in words."""
     if low is None or high is None:

@@ -48,7 +48,7 @@ def train(
     source: Source = "simulation",
     method: Annotated[
         Literal["auto", "linear", "fuzzy", "neural", "gp", "anfis"] | None,
-        typer.Option(help="The live model's when absent, and at first `auto`."),
+        typer.Option(metavar="NAME", help="auto, linear, fuzzy, neural, gp or anfis. The live model's, or auto."),
     ] = None,
     option: Annotated[list[str] | None, pairs_option("--option", "NAME=VALUE", "A method's option.")] = None,
     seed: Seed = 0,
@@ -88,7 +88,7 @@ def train(
         card = client.model(name, result["version"])
         warnings = [text for text in result["warnings"] if text.startswith("Not promoted")]
     reply = {"process": client.process(name), "dataset": dataset, "model": card}
-    session.show(reply, lambda _: models.trained(card, defined, warnings))
+    session.show(reply, lambda _: models.trained(card, defined, warnings, _typical(client, card)))
     return Exit.NOT_PASSED if promote and not card.live else None
 
 
@@ -126,14 +126,16 @@ def _method_options(words: list[str] | None) -> dict[str, Any]:
     return {name: list(map(value, listed([text]))) if name in lists else value(text) for name, text in texts}
 
 
+def _typical(client: "Client", card: "ModelCard") -> dict[str, float | str]:
+    return client.domain(card.process, card.version).regions[0].typical
+
+
 def _is_current(client: "Client", live: "ModelCard", process: "Process", request: "TrainingRequest") -> bool:
-    """Whether the live version already holds all that this training would."""
-    stored = client.datasets(process.name)
-    # Production observations are learned from datasets that start archived.
-    learned = set(live.datasets) - {own.id for own in stored if own.archived and own.from_observations}
+    """Whether this training would only make the live version again."""
     options = request.options.model_dump(mode="json", exclude_defaults=True)
     return (
-        learned == {own.id for own in stored if not own.archived}
+        live.adaptation is None
+        and set(live.datasets) == {own.id for own in client.datasets(process.name) if not own.archived}
         and (live.method, live.options, live.seed) == (request.method, options, request.seed)
         and definition.trains_alike(client.process(process.name, live.revision), process)
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from jointwise.cli.screen import command, exact, label_synthetic, number, say, table, warn, with_unit
+from jointwise.cli.screen import command, exact, label_synthetic, number, say, score, table, warn, with_unit
 
 if TYPE_CHECKING:
     from jointwise.cli.pairs import Vocabulary
@@ -48,7 +48,7 @@ def outcome(result: Mapping[str, Any], process: str, names: Vocabulary) -> None:
     table(
         ["Output", "CoP", "R²", "Advice", "RMSE before", "After", "Applied"],
         (
-            [with_unit(name, names.unit(name)), number(own["cop"], 3), number(own["r2"], 3), own["recommendation"]]
+            [with_unit(name, names.unit(name)), score(own["cop"]), score(own["r2"]), own["recommendation"]]
             + [number(own[when]["rmse"], 3) for when in ("before", "after")]
             + [own["applied"]]
             for name, own in outputs

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jointwise.cli.screen import command, exact, label_synthetic, number, percent, say, span, table, verdict, warn
+from jointwise.cli.screen import chance, command, exact, label_synthetic, number, say, span, table, verdict, warn
 from jointwise.cli.views.adaptation import plan_command
 
 if TYPE_CHECKING:
@@ -25,20 +25,20 @@ _MEANINGS = {
 def prediction(reply: PredictReply, process: str) -> None:
     from jointwise.contract.prediction import OutputReply
 
-    chance = "" if reply.p_ok is None else f" (chance of a good joint: {percent(reply.p_ok)})"
-    say(f"{reply.verdict}: {_MEANINGS[reply.verdict]}{chance}", str(verdict(reply.verdict).style))
+    odds = "" if reply.p_ok is None else f" (chance of a good joint: {chance(reply.p_ok)})"
+    say(f"{reply.verdict}: {_MEANINGS[reply.verdict]}{odds}", str(verdict(reply.verdict).style))
     rows: list[list[object]] = []
     for name, own in reply.outputs.items():
         if isinstance(own, OutputReply):
             interval = "" if own.lower is None else f"{number(own.lower)} to {number(own.upper)}"
             figures = [number(own.value), own.unit, interval, span(own.limits.get("min"), own.limits.get("max"))]
         else:
-            figures = [own.value and f"{own.value} ({percent(own.probabilities[own.value])})", None, None, None]
-        rows.append([name, *figures, None if own.p_ok is None else percent(own.p_ok), verdict(own.verdict)])
+            figures = [own.value and f"{own.value} ({chance(own.probabilities[own.value])})", None, None, None]
+        rows.append([name, *figures, None if own.p_ok is None else chance(own.p_ok), verdict(own.verdict)])
     table(["Output", "Value", "Unit", f"{reply.confidence:.0%} interval", "Limits", "Chance", "Verdict"], rows)
     say(f"Domain: {reply.domain.status}. {' '.join(reply.domain.reasons)}".rstrip())
     if reply.failure and reply.failure.probability is not None:
-        say(f"Chance that the run fails: {percent(reply.failure.probability)}")
+        say(f"Chance that the run fails: {chance(reply.failure.probability)}")
     if reply.action == "simulate_point":
         results = [f"{name}=X" for name in reply.outputs]
         say(

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jointwise.cli.screen import label_synthetic, number, percent, say, table, verdict, with_unit
+from jointwise.cli.screen import chance, label_synthetic, number, percent, say, table, verdict, with_unit
 from jointwise.cli.views.answers import tally
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def _tolerance(study: Tolerance, names: Vocabulary) -> None:
         causes = ", ".join(f"{cause} {share:.0%}" for cause, share in largest if share >= 0.005)
         rows.append([_title(name, names), number(figures[0]), *(number(x, 3) for x in [*figures[1:], own.ppm]), causes])
     table(["Output", "Mean", "SD", "Cpk", "With model error", "ppm", "Scatter comes from"], rows)
-    say(f"Good joints: {percent(study.p_ok)}. Outside the model's domain: {percent(study.share_outside)}.", "bold")
+    say(f"Good joints: {chance(study.p_ok)}. Outside the model's domain: {percent(study.share_outside)}.", "bold")
 
 
 def _search(study: Search, names: Vocabulary) -> None:
@@ -51,7 +51,7 @@ def _search(study: Search, names: Vocabulary) -> None:
         (
             [None if own.stack is None else own.stack + 1, *map(setting.get, varied)]
             + [own.outputs[name]["value"] for name in outputs]
-            + [percent(own.p_ok), verdict(own.verdict)]
+            + [chance(own.p_ok), verdict(own.verdict)]
             for own, setting in zip(found, settings, strict=True)
         ),
     )

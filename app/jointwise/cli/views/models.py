@@ -5,14 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from jointwise.cli.screen import command, exact, label_synthetic, number, percent, say, span, table, warn, with_unit
+from jointwise.cli.screen import (
+    command,
+    exact,
+    label_synthetic,
+    number,
+    percent,
+    say,
+    score,
+    span,
+    table,
+    warn,
+    with_unit,
+)
 
 if TYPE_CHECKING:
     from jointwise.contract.process import Process
     from jointwise.contract.training import ClassScore, Evaluation, ModelCard, OutputScore
 
 
-def trained(model: ModelCard, process: Process, warnings: list[str]) -> None:
+def trained(model: ModelCard, process: Process, warnings: list[str], typical: Mapping[str, float | str]) -> None:
     say()
     card(model, process)
     warn(warnings)
@@ -21,12 +33,8 @@ def trained(model: ModelCard, process: Process, warnings: list[str]) -> None:
         warn([f"No output has a limit, so no joint can be called ok. To set one: {example}"])
     if not model.live:
         return say(f"To make it live: {command('promote', process.name, model.version)}")
-    joint = [f"{name}={_typical(trained)}" for name, trained in model.inputs.items()]
+    joint = [f"{name}={exact(value)}" for name, value in typical.items()]
     return say(f"Try it: {command('predict', process.name, *joint)}")
-
-
-def _typical(trained: Mapping[str, Any]) -> str:
-    return trained["categories"][0] if "categories" in trained else number((trained["min"] + trained["max"]) / 2)
 
 
 def card(card: ModelCard, process: Process) -> None:
@@ -57,12 +65,10 @@ def _scores(outputs: Mapping[str, OutputScore | ClassScore]) -> None:
     for name, own in outputs.items():
         if isinstance(own, OutputScore):
             m = own.metrics
-            errors = [number(m.r2, 3), number(m.cop, 3), number(m.rmse, 3), number(m.max_error, 3)]
+            errors = [score(m.r2), score(m.cop), number(m.rmse, 3), number(m.max_error, 3)]
             numbers.append([with_unit(name, own.unit), own.method, *errors, percent(m.coverage), own.sufficient])
         elif c := own.metrics:
-            classes.append(
-                [name, own.method, number(c.f_score, 3), number(c.auc, 3), percent(c.accuracy), own.sufficient]
-            )
+            classes.append([name, own.method, score(c.f_score), score(c.auc), percent(c.accuracy), own.sufficient])
     table(["Output", "Method", "R²", "CoP", "RMSE", "Worst", "In interval", "Sufficient"], numbers)
     table(["Class", "Method", "F-score", "AUC", "Right", "Sufficient"], classes)
     warn(f"{name}: {text}" for name, own in outputs.items() for text in own.warnings)
