@@ -1,0 +1,101 @@
+// The membership functions and rules of a fuzzy or neuro-fuzzy model.
+
+import { plot } from "../../charts/plot.js";
+import { fill, h } from "../../dom.js";
+import { number, percent, quantity, titled } from "../../format.js";
+import { field, select } from "../../parts/fields.js";
+import { card, table, text } from "../../parts/layout.js";
+import { empty, hint } from "../../parts/notices.js";
+import { trainingForm } from "../../parts/training.js";
+import { zoneName } from "./methods.js";
+
+const STEPS = 80;
+const PALETTE = ["#1f5fa8", "#b5651d", "#2a8c82", "#7b4fa3", "#55606c", "#b0447a"];
+const DASHES = ["solid", "dash", "dot", "dashdot", "longdash"];
+
+export function fuzzyView({ model }) {
+  const zones = model.card.zones.length ? model.card.zones : [model.card];
+  const ruled = zones.flatMap((zone) =>
+    model.numbers
+      .filter(({ name }) => zone.outputs[name].rules)
+      .map((output) => ({
+        output,
+        zone,
+        title: zones.length > 1 ? `${output.name}, for ${zoneName(zone)}` : output.name,
+      })),
+  );
+  if (!ruled.length) {
+    const offer = "A fuzzy model explains itself as IF-THEN rules. Training one leaves the live version as it is.";
+    const train = model.numbers.length > 0 && trainingForm(model.process, { method: "fuzzy" });
+    return empty(`Version ${model.card.version} has no fuzzy rules`, offer, train);
+  }
+  const shown = h("div.stack");
+  const show = () => fill(shown, explain(model, ruled[choice.value]));
+  const choice = select(
+    ruled.map(({ title }, index) => [index, title]),
+    0,
+    { onchange: show },
+  );
+  show();
+  return [h("div.row", field("Output", choice)), shown];
+}
+
+function explain(model, { output, zone }) {
+  const { rules, details } = zone.outputs[output.name];
+  const inputs = model.inputs.filter(({ name }) => name in rules[0].if);
+  const curvesOf = ({ name }) =>
+    details.bells
+      ? details.bells[name].map((bell) => [`About ${number(bell.c)}`, bellMembership(bell)])
+      : rules.map((rule, index) => [`Rule ${index + 1}`, classMembership(rule.if[name], details)]);
+  const charts = inputs.map((input) => membershipChart(input, zone.inputs[input.name], curvesOf(input)));
+  const columns = [
+    text("Rule", (_, index) => h("b.unbroken", !details.bells && swatch(index), index + 1)),
+    text("IF", (rule) => conditions(rule, inputs)),
+    text(`THEN ${titled(output)} is`, (rule) => equation(rule.then)),
+  ];
+  return [
+    card(
+      "Membership functions",
+      hint("How strongly each rule applies, from 0 to 1, as one input moves away from the rule's centre."),
+      h("div.thirds", charts),
+    ),
+    card("Rules", hint("The prediction blends these by their memberships."), table(columns, rules)),
+  ];
+}
+
+const bellMembership =
+  ({ a, b, c }) =>
+  (x) =>
+    1 / (1 + Math.abs((x - c) / a) ** (2 * b));
+
+/** Along one input alone, so that it is `b` at the class's borders. */
+const classMembership =
+  ({ centre, from, to }, { b, d }) =>
+  (x) =>
+    1 / (1 + (1 / b - 1) * ((x - centre) / ((x < centre ? from : to) - centre)) ** d);
+
+const lineOf = (index) => ({ color: PALETTE[index % PALETTE.length], dash: DASHES[index % DASHES.length], width: 1.5 });
+const swatch = (index) => h("span.swatch", { style: { background: lineOf(index).color } });
+
+function membershipChart(input, { min, max }, curves) {
+  const x = Array.from({ length: STEPS + 1 }, (_, step) => min + ((max - min) * step) / STEPS);
+  const traces = curves.map(([name, membership], index) => {
+    return { x, y: x.map(membership), text: name, hoverinfo: "text", mode: "lines", line: lineOf(index) };
+  });
+  const axes = { x: { title: titled(input) }, y: { range: [0, 1.05], dtick: 0.5 } };
+  return plot(`Membership functions of ${input.name}`, traces, { ...axes, height: 170 });
+}
+
+function conditions(rule, inputs) {
+  const said = Object.entries(rule.if).map(([name, { centre, c }]) => {
+    const input = inputs.find((each) => each.name === name);
+    return input ? `${name} ≈\u00a0${quantity(centre ?? c, input.unit)}` : `${name} in ${percent(centre)} of its runs`;
+  });
+  return said.join(", ") || "always";
+}
+
+const equation = ({ intercept, slopes }) =>
+  number(intercept, 4) +
+  Object.entries(slopes)
+    .map(([name, slope]) => ` ${slope < 0 ? "−" : "+"}\u00a0${number(Math.abs(slope), 4)}\u00a0×\u00a0${name}`)
+    .join("");

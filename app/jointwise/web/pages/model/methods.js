@@ -1,0 +1,69 @@
+// Every method that was tried for each output, and which of them make the prediction.
+
+import { h } from "../../dom.js";
+import { fixed, NONE, percent, quantity } from "../../format.js";
+import { card, figure, shareBar, table, text } from "../../parts/layout.js";
+import { hint } from "../../parts/notices.js";
+import { MEANINGS, methodName } from "../../words.js";
+
+const TREATMENTS = { keep: "with the failed runs' values", drop: "without the failed runs' values" };
+
+export function methodsView({ model }) {
+  const { zones } = model.card;
+  const ofZones = (output) =>
+    zones.length && output.kind === "number"
+      ? zones.map((zone) => comparison(`${output.name}, for ${zoneName(zone)}`, output, zone.outputs[output.name]))
+      : comparison(output.name, output, output.card);
+  return [
+    hint("Each method was tested on the same left-out runs. Smaller errors are better."),
+    model.outputs.map(ofZones),
+  ];
+}
+
+export function zoneName({ inputs, rows }) {
+  const labels = Object.values(inputs).flatMap((trained) => trained.categories ?? []);
+  return labels.length ? labels.join(", ") : `the zone of ${rows} runs`;
+}
+
+function comparison(title, { kind, unit }, { candidates, folds }) {
+  const error = (each) => each.rmse ?? each.log_loss;
+  const worst = Math.max(...candidates.map(error)) || 1;
+  const bar = (label) => (each) => shareBar(error(each) / worst, label(error(each)));
+  const treated = new Set(candidates.map((each) => each.filtered_values)).size > 1;
+  const errors =
+    kind === "number"
+      ? [
+          {
+            ...text(
+              "Typical error (RMSE)",
+              bar((rmse) => quantity(rmse, unit)),
+            ),
+            meaning: MEANINGS.rmse,
+          },
+          figure("Mean error size", (each) => quantity(each.mae, unit)),
+          figure("Largest error", (each) => quantity(each.max_error, unit)),
+        ]
+      : [
+          text(
+            "Log loss",
+            bar((loss) => fixed(loss, 3)),
+          ),
+          figure("F-score", (each) => fixed(each.f_score, 3)),
+        ];
+  const columns = [
+    text("Method", (each) => [
+      h(each.weight ? "b" : "span", methodName(each.method)),
+      treated && h("span.hint", " ", TREATMENTS[each.filtered_values]),
+    ]),
+    errors,
+    figure("Share of the prediction", (each) => (each.weight ? h("b", percent(each.weight)) : NONE)),
+  ];
+  return card(
+    title,
+    table(
+      columns,
+      [...candidates].sort((a, b) => error(a) - error(b)),
+    ),
+    hint(folds),
+  );
+}

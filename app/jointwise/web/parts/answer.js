@@ -1,0 +1,117 @@
+// One joint's answer: the verdict, the reasons and each output against its limits.
+
+import { h } from "../dom.js";
+import { bounds, chance, count, listed, number, percent, sentence, setting, toSpread, withUnit } from "../format.js";
+import { DOMAIN, VERDICTS } from "../words.js";
+import { breakable, facts, shareBar } from "./layout.js";
+import { warnings } from "./notices.js";
+
+/** A sign and a word, so that no verdict rests on colour. */
+export const verdictMark = (verdict) =>
+  h(`span.verdict.${verdict}`, h("i", { "aria-hidden": true }, VERDICTS[verdict].sign), VERDICTS[verdict].word);
+
+/** `nextStep` stands under the verdict. */
+export function answerView(reply, nextStep) {
+  const { domain, verdict } = reply;
+  const banner = h(
+    `div.banner.${verdict}`,
+    { role: "status" },
+    h("div.row", verdictMark(verdict), h("b", explanation(reply))),
+    domain.reasons.length > 0 &&
+      h(
+        "ul",
+        domain.reasons.map((reason) => h("li", sentence(reason))),
+      ),
+    h(
+      "p.hint",
+      [
+        DOMAIN[domain.status],
+        reply.p_ok != null && `Chance of a good joint: ${chance(reply.p_ok)}`,
+        reply.failure?.probability != null && `Risk of a failed run: ${chance(reply.failure.probability)}`,
+        `Version ${reply.version}`,
+        reply.synthetic && "Synthetic data",
+      ]
+        .filter(Boolean)
+        .join("  ·  "),
+    ),
+    nextStep,
+  );
+  const rows = Object.entries(reply.outputs).map(([name, output]) => outputRow(name, output, reply));
+  return [banner, warnings(reply.warnings), h("div.outputs", rows)];
+}
+
+function explanation({ verdict, domain, outputs, failure, confidence }) {
+  if (domain.status === "outside") return "The model was not trained on joints like this one.";
+  if (verdict === "ok") return `Every limit is met, with ${percent(confidence)} confidence on each.`;
+  if (verdict === "undefined") return "The values are predicted, but there is no limit to judge them by.";
+  const names = Object.keys(outputs).filter((name) => outputs[name].verdict === verdict);
+  if (names.length && verdict === "not_ok") return `The joint fails on ${listed(names)}.`;
+  if (names.length) return `The model cannot tell whether ${listed(names)} will be acceptable.`;
+  return failure?.probability > failure?.threshold
+    ? "Runs like this one have failed too often."
+    : "A run at this setting has failed.";
+}
+
+function outputRow(name, output, reply) {
+  const outside = [reply.domain, output.domain].some((domain) => domain?.status === "outside");
+  const [value, picture] = output.probabilities
+    ? [h("b", output.value), labelChances(output)]
+    : [estimate(output, reply.confidence), intervalBar(output, outside)];
+  const unknown = output.value == null;
+  return h(
+    `div.output${outside ? ".extrapolated" : ""}`,
+    h("div", h("b", breakable(name)), output.limits && h("small", `Limit: ${bounds(output.limits, output.unit)}`)),
+    h("div", unknown ? "No prediction" : [value, outside && h("small", "Extrapolated: do not rely on it")]),
+    unknown ? h("div") : picture,
+    verdictMark(output.verdict),
+  );
+}
+
+export function estimate({ value, lower, upper, unit }, confidence) {
+  if (lower == null) return [h("b", withUnit(number(value), unit)), h("small", "Too few runs for an interval")];
+  const [middle, low, high] = [value, lower, upper].map((each) => toSpread(each, (upper - lower) / 2));
+  return [h("b", withUnit(middle, unit)), h("small", `${low} to ${high}`, confidence && ` (${percent(confidence)})`)];
+}
+
+function labelChances({ probabilities }) {
+  const likeliest = Object.entries(probabilities).sort(([, a], [, b]) => b - a);
+  return h(
+    "div",
+    likeliest.slice(0, 4).map(([label, share]) => shareBar(share, `${chance(share)} ${label}`)),
+  );
+}
+
+function intervalBar({ value, lower, upper, limits, verdict }, outside) {
+  const marks = [value, lower, upper, limits.min, limits.max].filter((mark) => mark != null);
+  const [least, most] = [Math.min(...marks), Math.max(...marks)];
+  const margin = (most - least) * 0.25 || 1;
+  const at = (mark) => (100 * (mark - least + margin)) / (most - least + 2 * margin);
+  const between = (from, to) => ({ style: { left: `${from}%`, width: `${to - from}%` } });
+  const limit = (mark, word) => h("span.limit", { style: { left: `${at(mark)}%` } }, `${word} ${number(mark, 6)}`);
+  // The same facts stand beside it as text.
+  return h(
+    `div.interval.${outside ? "undefined" : verdict}`,
+    { "aria-hidden": true },
+    limits.min != null && [h("span.barred.below", between(0, at(limits.min))), limit(limits.min, "min")],
+    limits.max != null && [h("span.barred.above", between(at(limits.max), 100)), limit(limits.max, "max")],
+    lower != null && h("span.range", between(at(lower), at(upper))),
+    h("span.point", { style: { left: `${at(value)}%` } }),
+  );
+}
+
+export const verdictCounts = (counts) =>
+  h(
+    "div.row",
+    Object.keys(VERDICTS).map(
+      (verdict) => counts[verdict] > 0 && h("span.unbroken", verdictMark(verdict), ` × ${count(counts[verdict])}`),
+    ),
+  );
+
+/** A joint's inputs, with their units if the `process` is known. */
+export function settingsList(inputs, process) {
+  const unitOf = (name) => process?.inputs.find((input) => input.name === name)?.unit;
+  return h(
+    "div.compact",
+    facts(Object.entries(inputs).map(([name, value]) => [breakable(name), setting(value, unitOf(name))])),
+  );
+}
