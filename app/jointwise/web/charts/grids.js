@@ -51,7 +51,7 @@ export function verdictStrip(grid, input, outputs) {
     {
       x: axisOf(input),
       y: { visible: false, fixedrange: true },
-      height: 112,
+      height: 124,
       showlegend: true,
     },
   );

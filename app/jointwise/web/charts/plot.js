@@ -63,7 +63,7 @@ export function plot(label, traces, { x = {}, y = {}, height = 260, onclick, ...
     showlegend: false,
     ...rest,
   };
-  const element = h("figure.plot", { "aria-label": label, "aria-busy": true, style: { height: `${height}px` } });
+  const element = h("figure.chart", { "aria-label": label, "aria-busy": true, style: { height: `${height}px` } });
   let drawn;
   async function draw() {
     const Plotly = await loadLibrary();

@@ -94,8 +94,8 @@ function intervalBar({ value, lower, upper, limits, verdict }, outside) {
     { "aria-hidden": true },
     limits.min != null && [h("span.barred.below", between(0, at(limits.min))), limit(limits.min, "min")],
     limits.max != null && [h("span.barred.above", between(at(limits.max), 100)), limit(limits.max, "max")],
-    lower != null && h("span.range", between(at(lower), at(upper))),
-    h("span.point", { style: { left: `${at(value)}%` } }),
+    lower != null && h("span.interval-span", between(at(lower), at(upper))),
+    h("span.interval-value", { style: { left: `${at(value)}%` } }),
   );
 }
 
