@@ -1,6 +1,6 @@
 """Array types, and small operations that several methods need."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,12 +19,28 @@ def deviation(values: Floats) -> Floats:
 
 
 def squared_distances(a: Floats, b: Floats) -> Floats:
-    """(n, d) and (m, d) give (n, m)."""
-    squares: Floats = a @ (-2 * b.T)
-    squares += np.einsum("ij,ij->i", a, a)[:, None]
-    squares += np.einsum("ij,ij->i", b, b)
-    np.maximum(squares, 0, out=squares)
-    return squares
+    """(..., n, d) and (..., m, d) give (..., n, m)."""
+    return distances_to(b)(a)
+
+
+def distances_to(b: Floats) -> Callable[[Floats], Floats]:
+    """As `squared_distances`, for a `b` that is asked about often. One product gives |a|² + |b|² - 2 a·b."""
+    extended = np.concatenate([-2 * b, np.ones_like(b, shape=(*b.shape[:-1], 1)), np.vecdot(b, b)[..., None]], axis=-1)
+    extended = np.ascontiguousarray(extended.mT)
+
+    def squares_from(a: Floats) -> Floats:
+        rows = np.empty((*a.shape[:-1], a.shape[-1] + 2), extended.dtype)
+        rows[..., :-2], rows[..., -2], rows[..., -1] = a, np.vecdot(a, a), 1
+        squares: Floats = rows @ extended
+        # Rounding can leave a zero slightly negative.
+        return np.abs(squares, out=squares)
+
+    return squares_from
+
+
+def column(numbers: Sequence[Any]) -> Any:
+    """One number for each of several models, shaped to stand in for a single model's in their formulas."""
+    return np.array(numbers, float).reshape(-1, 1)
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:

@@ -9,7 +9,7 @@ from jointwise.core.trust.verdict import Band
 
 
 class OutputCheck(NamedTuple):
-    """NaN stands for no answer. `p_valid` is the probability of passing the filter alone.
+    """NaN stands for no answer.
 
     `deviation` is that of the truth around the value, with outliers tamed.
     """
@@ -22,7 +22,6 @@ class OutputCheck(NamedTuple):
     scatter: Floats
     band: Band
     p_ok: Floats
-    p_valid: Floats
     domain: DomainCheck
     action: Ints
     verdict: Ints

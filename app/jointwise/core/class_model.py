@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from jointwise.core.checks import ClassCheck
 from jointwise.core.classifiers import classifier_from_part
 from jointwise.core.classifiers.singles import Classifier
 from jointwise.core.defects import DefectRule
-from jointwise.core.model import OutputModel
+from jointwise.core.outputs import OutputModel, Outputs
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import InputScaling
@@ -49,9 +50,13 @@ class Thresholded:
     number: OutputModel
     rule: DefectRule
 
+    @cached_property
+    def _asked(self) -> Outputs:
+        return Outputs([self.number])
+
     def probabilities(self, points: Points) -> Floats:
-        estimate, scale = self.number.estimate(points)
-        return self.of_estimate(points, estimate.value, scale)
+        value, _, scale, _ = self._asked.estimate(points)
+        return self.of_estimate(points, value[0], scale[0])
 
     def of_estimate(self, points: Points, value: Floats, scale: Floats) -> Floats:
         p_ok = self.number.calibration.probability(value, scale, *self.rule.acceptable(points))

@@ -1,11 +1,13 @@
 """From the user's units to the standardised ones that methods work in, and back."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from jointwise.core.arrays import Floats, deviation
+from jointwise.core.arrays import Floats, column, deviation
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 
@@ -13,9 +15,23 @@ from jointwise.core.points import Points
 FARTHEST = 1e4
 
 
+class Standardiser(NamedTuple):
+    centre: Floats
+    scale: Floats
+    lowest: Floats
+    highest: Floats
+
+    @classmethod
+    def around(cls, centre: Floats, scale: Floats) -> "Standardiser":
+        reach = FARTHEST * scale
+        return cls(centre, scale, centre - reach, centre + reach)
+
+    def __call__(self, values: Floats) -> Floats:
+        return (np.minimum(np.maximum(values, self.lowest), self.highest) - self.centre) / self.scale
+
+
 def standardise(values: Floats, centre: Floats, scale: Floats) -> Floats:
-    reach = FARTHEST * scale
-    return (np.minimum(np.maximum(values, centre - reach), centre + reach) - centre) / scale
+    return Standardiser.around(centre, scale)(values)
 
 
 @dataclass(frozen=True)
@@ -41,8 +57,16 @@ class InputScaling:
                 indicators.append((name, label))
                 centre.append(np.mean(points.labels_of(name) == label))
                 scale.append(0.5**0.5 if len(seen) > 2 else 0.5)
-        names = tuple(points.number_names[column] for column in varying)
+        names = tuple(points.number_names[index] for index in varying)
         return cls(names, tuple(indicators), np.array(centre), np.array(scale), labels)
+
+    @cached_property
+    def _standardiser(self) -> Standardiser:
+        return Standardiser.around(self.centre, self.scale)
+
+    @cached_property
+    def likeness(self) -> Hashable:
+        return self.number_names, self.indicators, self.centre.tobytes(), self.scale.tobytes()
 
     def apply(self, points: Points) -> Floats:
         values = points.numbers_of(self.number_names)
@@ -50,7 +74,7 @@ class InputScaling:
             flags = [points.labels_of(name) == label for name, label in self.indicators]
             values = np.column_stack([values, *flags])
         # Rounding settles ties alike whatever the units of the table.
-        return standardise(values, self.centre, self.scale).round(9)
+        return self._standardiser(values).round(9)
 
     @property
     def feature_names(self) -> list[str]:
@@ -87,6 +111,13 @@ class Scaling:
         scale = float(deviation(values))
         scaling = cls(InputScaling.fit(points), float(values.mean() if scale else values[0]), scale)
         return scaling, *scaling.apply(points, values)
+
+    @classmethod
+    def stack(cls, scalings: Sequence[Self]) -> Self:
+        """Of several outputs over the same inputs; it restores (outputs, rows)."""
+        return cls(
+            scalings[0].inputs, column([own.centre for own in scalings]), column([own.scale for own in scalings])
+        )
 
     def apply(self, points: Points, values: Floats) -> tuple[Floats, Floats]:
         target = ((values - self.centre) / self.scale).round(9) if self.scale else np.zeros(len(values))

@@ -95,6 +95,8 @@ class ZonedModel:
     ) -> JointCheck:
         """`acceptable` gives class outputs' good labels. Without `explain`, domains give no reasons."""
         numbers = self._check_numbers(points, limits, confidence, explain)
+        if not self.classes and not self.settled:
+            return numbers
         classes = {
             name: own.check(points, (acceptable or {}).get(name), confidence, numbers.domain, explain)
             for name, own in self.classes.items()

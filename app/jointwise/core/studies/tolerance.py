@@ -8,7 +8,7 @@ import numpy as np
 from jointwise.contract.studies import ClassTolerance, Histogram, OutputTolerance, ToleranceFindings
 from jointwise.core.arrays import Floats, deviation
 from jointwise.core.checks import OutputCheck
-from jointwise.core.model import OutputModel
+from jointwise.core.outputs import OutputModel
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.studies.question import Question, chance, share_outside

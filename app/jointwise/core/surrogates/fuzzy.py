@@ -68,7 +68,8 @@ class Fuzzy(Surrogate):
     def predict(self, points: Points) -> Estimate:
         x = self.scaling.inputs.apply(points)
         membership = self.classes.membership(x)
-        return Estimate(*self.scaling.restore(*self.planes.predict(x, _shares(membership))), membership.max(axis=1))
+        moments = self.planes.predict(x, _shares(membership), well_conditioned=True)
+        return Estimate(*self.scaling.restore(*moments), membership.max(axis=1))
 
     def describe(self) -> dict[str, Any]:
         rules = class_rules(self.classes, self.planes.weights, self.scaling)

@@ -1,6 +1,7 @@
 """Fuzzy pattern classes: Aizerman's potential functions, and how rows are divided among them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -46,14 +47,25 @@ class PatternClasses:
     def __len__(self) -> int:
         return len(self.centres)
 
+    @cached_property
+    def _steepness(self) -> tuple[Floats, Floats, Floats]:
+        """The centres, and the reach gained for each unit to their right and to their left, all (N, K, 1)."""
+        return self.centres.T[..., None], 1 / self.right.T[..., None], -1 / self.left.T[..., None]
+
     def membership(self, x: Floats) -> Floats:
         """(n, K), by the paper's equations 2 and 3."""
-        distance = np.empty((len(x), len(self)))
+        (centres, rightward, leftward), columns = self._steepness, np.ascontiguousarray(x.T)[:, None, :]
+        distance = np.empty((len(self), len(x)))
+        # Rows run along the last axis, where NumPy is quickest.
         for rows in blocks(len(x), 256):
-            offset = x[rows, None, :] - self.centres
-            reach = np.maximum(offset / self.right, -offset / self.left)
-            distance[rows] = np.einsum("nkj,nkj->nk", reach ** (self.d - 1), reach)
-        return 1 / (1 + (1 / self.b - 1) / max(x.shape[1], 1) * distance)
+            offset = columns[..., rows] - centres
+            reach = offset * rightward
+            offset *= leftward
+            np.maximum(reach, offset, out=reach)
+            # The default steepness then needs only a square, which is far quicker than a power.
+            reach *= reach ** (self.d - 1)
+            np.add.reduce(reach, out=distance[:, rows])
+        return 1 / (1 + (1 / self.b - 1) / max(x.shape[1], 1) * distance.T)
 
     def to_part(self) -> Part:
         arrays = {"centres": self.centres, "left": self.left, "right": self.right}

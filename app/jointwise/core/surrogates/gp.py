@@ -1,5 +1,6 @@
 """Gaussian process regression: exact for the usual table, and sparse for a large one."""
 
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -7,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve, cholesky, lapack
 
-from jointwise.core.arrays import Floats, blocks, deviation, squared_distances
+from jointwise.core.arrays import Floats, blocks, column, deviation, distances_to
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.scaling import InputScaling
@@ -18,6 +19,8 @@ from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrog
 
 MOST_EXACT_ROWS = 1500
 _INDUCING_ROWS = 1000
+# Above this the arithmetic outweighs the calls that stacking saves.
+_MOST_STACKED_ROWS = 300
 _JITTER = 1e-10
 _BLOCK_ENTRIES = 100_000
 
@@ -77,8 +80,13 @@ class GaussianProcess(Surrogate):
         return replace(self, solved=self.solved._replace(weights=weights, noise=noise))
 
     @cached_property
-    def _positions(self) -> Floats:
-        return self.solved.hyperparameters.positions(self.rows)
+    def _distances_to_rows(self) -> Callable[[Floats], Floats]:
+        return distances_to(self.solved.hyperparameters.positions(self.rows))
+
+    @cached_property
+    def _prior_variance(self) -> Floats:
+        total: Floats = self.solved.hyperparameters.amplitudes.sum(axis=0)
+        return total[..., 0] if total.ndim else total
 
     @cached_property
     def _root(self) -> Floats:
@@ -93,10 +101,8 @@ class GaussianProcess(Surrogate):
 
     def _covariance(self, unit: Floats) -> Floats:
         hyper = self.solved.hyperparameters
-        first, *others = (
-            KERNELS[name](squared_distances(asked, kept), False)[0]
-            for name, asked, kept in zip(self.kernels, hyper.positions(unit), self._positions, strict=True)
-        )
+        squares = self._distances_to_rows(hyper.positions(unit))
+        first, *others = (KERNELS[name](own, False)[0] for name, own in zip(self.kernels, squares, strict=True))
         for amplitude, values in zip(hyper.amplitudes[1:], others, strict=True):
             first += amplitude * values
         return first
@@ -104,17 +110,19 @@ class GaussianProcess(Surrogate):
     def _posterior(self, points: Points, with_variance: bool) -> Estimate:
         hyper, _, mean, variance, weights = self.solved
         unit = (self.scaling.apply(points) - self.low) / self.span
-        warped, explained = np.zeros((2, len(unit)))
-        for rows in blocks(len(unit), _BLOCK_ENTRIES // len(self.rows)):
+        warped, explained = np.zeros((2, *weights.shape[:-1], len(unit)))
+        for rows in blocks(len(unit), _BLOCK_ENTRIES // weights.size):
             covariance = self._covariance(unit[rows])
-            warped[rows] = mean + covariance @ weights
+            warped[..., rows] = mean + np.matvec(covariance, weights)
             if with_variance:
-                # The triangular product pays for its set-up only on several rows.
-                few = len(covariance) < 4
-                whitened = self._root @ covariance.T if few else blas.dtrmm(1.0, self._root, covariance.T, lower=True)
-                explained[rows] = np.einsum("ij,ij->j", whitened, whitened)
+                # The triangular product pays for its set-up only on several rows of one model.
+                if covariance.ndim > 2 or len(covariance) < 4:
+                    whitened = covariance @ self._root.mT
+                else:
+                    whitened = blas.dtrmm(1.0, self._root, covariance.T, lower=True).T
+                explained[..., rows] = np.vecdot(whitened, whitened)
         output, slope = warps.unwarp(warped, hyper.output_bend)
-        spread = np.sqrt(variance * np.maximum(hyper.amplitudes.sum() - explained, 1e-14))
+        spread = np.sqrt(variance * np.maximum(self._prior_variance - explained, 1e-14))
         return Estimate(self.output_low + self.output_span * output, self.output_span * slope * spread)
 
     def predict(self, points: Points) -> Estimate:
@@ -124,8 +132,32 @@ class GaussianProcess(Surrogate):
         return self._posterior(points, with_variance=False).value
 
     @property
+    def likeness(self) -> Hashable:
+        if len(self.rows) > _MOST_STACKED_ROWS:
+            return None
+        return self.kernels, self.scaling.likeness, self.rows.shape, self.low.tobytes(), self.span.tobytes()
+
+    def stack(self, models: Sequence[Self], with_uncertainty: bool) -> Self:
+        """Each array gains an axis of models, behind that of the kernels."""
+        hypers, noises, means, variances, weights = zip(*(model.solved for model in models), strict=True)
+        lengths, amplitudes, input_bends, output_bends, noise = map(np.array, zip(*hypers, strict=True))
+        hyper = Hyperparameters(
+            lengths.swapaxes(0, 1), amplitudes.T[..., None, None], input_bends[:, None], output_bends, noise
+        )
+        stacked = replace(
+            self,
+            output_low=column([model.output_low for model in models]),
+            output_span=column([model.output_span for model in models]),
+            rows=np.array([model.rows for model in models]),
+            solved=Fit(hyper, np.array(noises), column(means), column(variances), np.array(weights)),
+        )
+        if with_uncertainty:
+            vars(stacked)["_root"] = np.array([model._root for model in models])
+        return stacked
+
+    @property
     def rebuilt_bytes(self) -> int:
-        return 8 * len(self.rows) ** 2
+        return 8 * len(self.rows) ** 2 * (2 if self.likeness else 1)
 
     def describe(self) -> dict[str, Any]:
         hyper, names = self.solved.hyperparameters, self.scaling.feature_names

@@ -46,7 +46,7 @@ class Hyperparameters(NamedTuple):
 
     def positions(self, unit: Floats) -> Floats:
         """(kernels, rows, inputs): where rows lie for each kernel, in length scales."""
-        return _RANGE * (warps.warp(unit, self.input_bends) - 0.5) / self.lengths[:, None, :]
+        return _RANGE * (warps.warp(unit, self.input_bends) - 0.5) / self.lengths[..., None, :]
 
 
 class Fit(NamedTuple):

@@ -1,6 +1,6 @@
 """The MC-dropout metamodel: one network for each output, whose spread under dropout is its uncertainty."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from math import ceil
@@ -81,6 +81,20 @@ class Neural(Surrogate):
         if self.passes is None:
             return Estimate(*self.scaling.restore(*self.network.closed_form(x)))
         return Estimate(*self.scaling.restore(*self.network.sampled(x, self.passes, self.seed)))
+
+    def value(self, points: Points) -> Floats:
+        if self.passes is not None:
+            return self.predict(points).value
+        return self.scaling.restore(*self.network.closed_form(self.scaling.inputs.apply(points), False))[0]
+
+    @property
+    def likeness(self) -> Hashable:
+        shapes = tuple(weights.shape for weights, _ in self.network.layers)
+        return (self.kind, self.scaling.inputs.likeness, shapes, self.network.rate) if self.passes is None else None
+
+    def stack(self, models: Sequence[Self], with_uncertainty: bool) -> Self:
+        network = DropoutNetwork.stack([model.network for model in models])
+        return replace(self, scaling=Scaling.stack([model.scaling for model in models]), network=network)
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -1,6 +1,6 @@
 """What every regression method provides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
@@ -67,6 +67,15 @@ class Predictor(Protocol):
     def value(self, points: Points) -> Floats:
         """Overridden where the uncertainty is costly."""
         return self.predict(points).value
+
+    @property
+    def likeness(self) -> Hashable:
+        """Equal for models that can be stacked. None where this one cannot."""
+        return None
+
+    def stack(self, models: Sequence[Self], with_uncertainty: bool) -> "Predictor":
+        """One model that answers for all of these, which are alike, with arrays (models, rows)."""
+        raise TypeError(f"{self.kind} models have no likeness.")
 
     @property
     def rebuilt_bytes(self) -> int:

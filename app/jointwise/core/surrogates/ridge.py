@@ -1,19 +1,21 @@
 """Ridge regression read as a Bayesian linear model, which gives it an uncertainty."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.linalg import blas, cho_solve, cholesky, solve_triangular
 
 from jointwise.core.arrays import Floats
 from jointwise.core.parts import Part
 
 _PENALTIES = np.logspace(-9, 3, 25)
+_FEW_ROWS = 16
 
 
 def with_intercept(x: Floats) -> Floats:
-    return np.concatenate([np.ones((len(x), 1)), x], axis=1)
+    return np.concatenate([np.ones((len(x), 1), x.dtype), x], axis=1)
 
 
 def _solve(features: Floats, target: Floats, penalty: float | Floats) -> tuple[Floats, Floats]:
@@ -29,7 +31,7 @@ def ridge_weights(features: Floats, target: Floats, penalty: float | Floats) -> 
 
 @dataclass(frozen=True)
 class Ridge:
-    """Weights (p,) whose covariance is `root @ root.T`."""
+    """Weights (p,) whose covariance is `root @ root.T`; `root` is upper triangular."""
 
     weights: Floats
     root: Floats
@@ -65,7 +67,7 @@ class Ridge:
     def predict(self, features: Floats) -> tuple[Floats, Floats]:
         """The mean and its variance."""
         spread = features @ self.root
-        return features @ self.weights, np.einsum("ij,ij->i", spread, spread)
+        return features @ self.weights, np.vecdot(spread, spread)
 
     def to_part(self) -> Part:
         return Part("ridge", 1, arrays={"weights": self.weights, "root": self.root})
@@ -78,8 +80,8 @@ class Ridge:
 
 def local_features(x: Floats, shares: Floats) -> Floats:
     """Each local plane's share of a row times [1, x], so that blending the planes is one product."""
-    products: Floats = np.einsum("nk,nj->nkj", shares, with_intercept(x))
-    return products.reshape(len(x), -1)
+    products = np.ascontiguousarray(shares.T)[:, None] * np.ascontiguousarray(with_intercept(x).T)
+    return products.reshape(-1, len(x)).T
 
 
 @dataclass(frozen=True)
@@ -94,10 +96,21 @@ class LocalPlanes:
         """(planes, 1 + inputs)."""
         return self.plane.weights + self.local.weights.reshape(-1, len(self.plane.weights))
 
-    def predict(self, x: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        mean, variance = self.plane.predict(with_intercept(x))
-        correction, local_variance = self.local.predict(local_features(x, shares))
-        return mean + correction, variance + local_variance
+    @cached_property
+    def _single_root(self) -> Floats:
+        return np.asfortranarray(self.local.root, np.float32)
+
+    def predict(self, x: Floats, shares: Floats, well_conditioned: bool = False) -> tuple[Floats, Floats]:
+        """Under a firm penalty, single precision will do for the variance, which is most of the work."""
+        terms = with_intercept(x)
+        mean, variance = self.plane.predict(terms)
+        corrections = terms @ self.local.weights.reshape(-1, terms.shape[1]).T
+        if well_conditioned and len(x) > _FEW_ROWS:
+            features = local_features(x.astype(np.float32), shares.astype(np.float32))
+            spread = blas.strmm(1.0, self._single_root, features, side=1, overwrite_b=True)
+        else:
+            spread = local_features(x, shares) @ self.local.root
+        return mean + np.vecdot(shares, corrections), variance + np.einsum("ij,ij->i", spread, spread)
 
     def corrected(self, x: Floats, shares: Floats, target: Floats, penalty: float) -> "LocalPlanes":
         """Refitted to new rows, drawn towards the present planes. Further planes start as the global one."""

@@ -7,7 +7,7 @@ import numpy as np
 from jointwise.contract.training import Candidate, OutputCard
 from jointwise.core.arrays import Floats, deviation, evenly_spaced
 from jointwise.core.metrics import judge, rmse, score
-from jointwise.core.model import OutputModel
+from jointwise.core.outputs import OutputModel
 from jointwise.core.scatter import replicate_scatter
 from jointwise.core.surrogates.blend import Blend
 from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample

@@ -1,5 +1,6 @@
 """Normalised conformal prediction: held-out residuals become an interval and a probability."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -8,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 
-from jointwise.core.arrays import Floats, Ints, deviation, evenly_spaced
+from jointwise.core.arrays import Floats, Ints, column, deviation, evenly_spaced
 from jointwise.core.folds import group_weights, splits
 from jointwise.core.parts import Part
 from jointwise.core.surrogates.protocol import Estimate
@@ -42,7 +43,7 @@ class ResidualScale:
     @classmethod
     def fit(cls, estimate: Estimate, residuals: Floats, weights: Floats) -> Self:
         size = float(np.average(np.abs(residuals), weights=weights))
-        features = _features(estimate)
+        features = _features(estimate).T
         low, high = np.quantile(features, [0.02, 0.98], axis=0)
         features = np.clip(features, low, high)
         centre = np.average(features, axis=0, weights=weights)
@@ -60,15 +61,27 @@ class ResidualScale:
         theta = minimize(laplace_loss, np.zeros(3), jac=True, bounds=[(-5, 5), (0, 1), (-1, 1)]).x
         return cls(size * float(np.exp(theta[0])), theta[1:] / unit, centre, low, high)
 
+    @classmethod
+    def stack(cls, scales: Sequence[Self]) -> Self:
+        """For estimates (outputs, rows)."""
+        arrays = (np.array([getattr(own, name) for own in scales]).T for name in ("weights", "centre", "low", "high"))
+        return cls(column([own.size for own in scales]), *arrays)
+
+    @cached_property
+    def _over_rows(self) -> tuple[Floats, ...]:
+        weights, centre, low, high = (own[..., None] for own in (self.weights, self.centre, self.low, self.high))
+        return weights, centre, low, high, np.exp(2 * high[0])
+
     def __call__(self, estimate: Estimate) -> Floats:
-        features = np.minimum(np.maximum(_features(estimate), self.low), self.high)
-        usual = self.size * np.exp((features - self.centre) @ self.weights)
-        excess = np.maximum(estimate.uncertainty**2 - np.exp(2 * self.high[0]), 0)
-        return np.sqrt(usual**2 + _NORMAL_MEAN_SIZE**2 * excess)
+        weights, centre, low, high, most_variance = self._over_rows
+        terms = (np.minimum(np.maximum(_features(estimate), low), high) - centre) * weights
+        usual = self.size * np.exp(terms[0] + terms[1])
+        excess = np.maximum(np.square(estimate.uncertainty) - most_variance, 0.0)
+        return np.sqrt(usual * usual + _NORMAL_MEAN_SIZE**2 * excess)
 
 
 def _features(estimate: Estimate) -> Floats:
-    return np.array([np.log(estimate.uncertainty + 1e-300), estimate.value]).T
+    return np.array([np.log(estimate.uncertainty + 1e-300), estimate.value])
 
 
 @dataclass(frozen=True)
@@ -102,20 +115,19 @@ class Calibration:
     def supports(self, confidence: float) -> bool:
         return self.groups >= groups_needed(confidence)
 
+    def reach(self, confidence: float) -> Floats:
+        """An interval's two ends, in scales from the value. NaN where the rows cannot support the confidence level."""
+        if not self.supports(confidence):
+            return np.full(2, np.nan)
+        return np.interp([(1 - confidence) / 2, (1 + confidence) / 2], self.levels, self.scores)
+
     def interval(self, value: Floats, scale: Floats, confidence: float) -> tuple[Floats, Floats]:
-        """NaN where the rows cannot support the confidence level."""
-        low = high = np.nan
-        if self.supports(confidence):
-            low, high = np.interp([(1 - confidence) / 2, (1 + confidence) / 2], self.levels, self.scores)
+        low, high = self.reach(confidence)
         return value + low * scale, value + high * scale
 
     def probability(self, value: Floats, scale: Floats, low: Floats, high: Floats) -> Floats:
         """That the truth lies within the bounds, which may be infinite."""
-        if not self.scale.size:
-            return ((low <= value) & (value <= high)).astype(float)
-        with np.errstate(over="ignore"):
-            below = np.interp(np.array([low - value, high - value]) / scale, *self._with_tails)
-        within: Floats = np.maximum(below[1] - below[0], 0)
+        within: Floats = probabilities([self], value[None], scale[None], np.array([[low], [high]]))[0]
         return within
 
     @cached_property
@@ -148,6 +160,18 @@ class Calibration:
         scale = part.children["scale"]
         scale.expect("residual_scale", 1)
         return cls(ResidualScale(**scale.settings, **scale.arrays), **part.arrays, **part.settings)
+
+
+def probabilities(calibrations: Sequence[Calibration], value: Floats, scale: Floats, bounds: Floats) -> Floats:
+    """Of several outputs at once: `bounds` is (low and high, ..., outputs, rows)."""
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        below = (bounds - value) / scale
+    for index, own in enumerate(calibrations):
+        if own.scale.size:
+            below[..., index, :] = np.interp(below[..., index, :], *own._with_tails)
+        else:
+            below[..., index, :] = value[index] < bounds[0, ..., index, :], value[index] <= bounds[1, ..., index, :]
+    return np.maximum(below[1] - below[0], 0.0)
 
 
 def held_out_coverage(held_out: Estimate, truth: Floats, groups: Ints, folds: Ints, confidence: float) -> float | None:

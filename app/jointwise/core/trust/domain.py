@@ -60,29 +60,36 @@ class Domain:
         }
 
     def check(self, points: Points, explain: bool = True) -> DomainCheck:
-        count = len(points)
-        distance, threshold = np.full((2, count), np.nan)
-        check = DomainCheck(np.full(count, OUTSIDE), distance, threshold, np.zeros(count, dtype=bool), {})
         numbers = points.numbers_of(self.number_names)
         snapped, strays = self._snap(points, numbers)
-        for labels, rows in points.combinations(self.category_names).items():
-            named = dict(zip(self.category_names, labels, strict=True))
-            combination = " with ".join(f"{name} = {label}" for name, label in named.items())
-            if region := self.regions.get(labels):
-                placed = region.place(
-                    numbers[rows], snapped[rows], self.number_names, combination and f" for {combination}", explain
-                )
-                check.status[rows], distance[rows] = placed.status, placed.distance
-                threshold[rows] = region.threshold
-                check.reasons.update({int(rows[row]): said for row, said in placed.reasons.items()})
-                continue
-            said = [self._unseen(name, label) for name, label in named.items() if label not in self.labels[name]]
-            check.unseen[rows] = bool(said)
-            check.reasons.update(dict.fromkeys(rows.tolist(), said or [f"training never saw {combination}"]))
+        combinations = points.combinations(self.category_names)
+        if len(combinations) == 1:
+            check = self._check_alike(next(iter(combinations)), numbers, snapped, explain)
+        else:
+            count = len(points)
+            check = DomainCheck(np.empty(count, int), np.empty(count), np.empty(count), np.empty(count, bool), {})
+            for labels, rows in combinations.items():
+                own = self._check_alike(labels, numbers[rows], snapped[rows], explain)
+                for whole, piece in zip(check[:-1], own[:-1], strict=True):
+                    whole[rows] = piece
+                check.reasons.update({int(rows[row]): said for row, said in own.reasons.items()})
         for row, reason in strays.items():
             check.status[row] = OUTSIDE
             check.reasons[row] = [*check.reasons.get(row, []), reason]
         return check
+
+    def _check_alike(self, labels: tuple[str, ...], numbers: Floats, snapped: Floats, explain: bool) -> DomainCheck:
+        """Rows of one combination of categories."""
+        count, named = len(numbers), dict(zip(self.category_names, labels, strict=True))
+        combination = " with ".join([f"{name} = {label}" for name, label in named.items()])
+        if region := self.regions.get(labels):
+            context = combination and f" for {combination}"
+            status, distance, reasons = region.place(numbers, snapped, self.number_names, context, explain)
+            return DomainCheck(status, distance, np.full(count, region.threshold), np.zeros(count, bool), reasons)
+        said = [self._unseen(name, label) for name, label in named.items() if label not in self.labels[name]]
+        distance, threshold = np.full((2, count), np.nan)
+        reasons = dict.fromkeys(range(count), said or [f"training never saw {combination}"])
+        return DomainCheck(np.full(count, OUTSIDE), distance, threshold, np.full(count, bool(said)), reasons)
 
     def _snap(self, points: Points, numbers: Floats) -> tuple[Floats, dict[int, str]]:
         """Distance is measured from the nearest level: the space between levels widens the interval instead.

@@ -1,5 +1,6 @@
 """Inputs that were set to a few levels only, and where a request lies among those levels."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -65,6 +66,10 @@ class Factors:
     def members(self) -> Floats:
         """(inputs, factors)."""
         return np.eye(self.factor.max() + 1)[self.factor]
+
+    @cached_property
+    def likeness(self) -> Hashable:
+        return self.names, self.factor.tobytes(), self.levels.tobytes(), self.scale.tobytes()
 
     @cached_property
     def _placed(self) -> Floats:

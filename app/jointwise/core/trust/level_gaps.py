@@ -12,7 +12,7 @@ from jointwise.core.arrays import Floats, evenly_spaced
 from jointwise.core.parts import Part
 from jointwise.core.points import Points
 from jointwise.core.surrogates.protocol import Predictor
-from jointwise.core.trust.factors import Factors
+from jointwise.core.trust.factors import Factors, Position
 
 # Midway, a monotone response could lie anywhere between its two ends: a uniform's deviation.
 _MIDWAY = 12**-0.5
@@ -43,10 +43,9 @@ class LevelGaps:
             rates.append(2 * _MIDWAY * effects / apart.max())
         return cls(factors, np.array(rates))
 
-    def deviation(self, points: Points) -> Floats | None:
-        if (position := self.factors.locate(points)) is None:
-            return None
-        return np.linalg.norm(self.factors.between(position, self.rates) * position.distance, axis=1)
+    def deviation(self, position: Position) -> Floats:
+        doubts = self.factors.between(position, self.rates) * position.distance
+        return np.sqrt(np.vecdot(doubts, doubts))
 
     def to_part(self) -> Part:
         return Part("level_gaps", 1, arrays={"rates": self.rates}, children={"factors": self.factors.to_part()})

@@ -24,13 +24,10 @@ class Band(NamedTuple):
     def of(cls, count: int, low: float | None = None, high: float | None = None) -> "Band":
         return cls(np.full(count, -np.inf if low is None else low), np.full(count, np.inf if high is None else high))
 
-    def within(self, other: "Band") -> "Band":
-        return Band(np.maximum(self.low, other.low), np.minimum(self.high, other.high))
-
 
 def interval_verdict(lower: Floats, upper: Floats, band: Band) -> Ints:
     """A NaN interval is neither within nor beyond its limits."""
-    verdict = np.full(len(lower), NOT_DECIDABLE)
+    verdict = np.full(lower.shape, NOT_DECIDABLE)
     verdict[(lower >= band.low) & (upper <= band.high)] = OK
     verdict[(upper < band.low) | (lower > band.high)] = NOT_OK
     verdict[np.isinf(band.low) & np.isinf(band.high)] = UNDEFINED
