@@ -64,7 +64,7 @@ async def observe(
     body: Annotated[ObservationRequest, json_body(ObservationRequest)],
 ) -> Observed:
     """A joint's true result. One that answers a `simulate_point` starts assimilation; production feeds drift."""
-    return await service.pool.run_with_jobs(observations.observe, id, body, key)
+    return await service.line_pool.run_with_jobs(observations.observe, id, body, key)
 
 
 @router.post(

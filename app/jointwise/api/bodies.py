@@ -7,14 +7,20 @@ from pydantic import BaseModel, ValidationError
 
 from jointwise.api.problems import describe
 from jointwise.contract.errors import InvalidInput
+from jointwise.contract.limits import require_modest_json
 
+# Merely listing more would take seconds.
+_MOST_FAULTS = 100_000
 Model = TypeVar("Model", bound=BaseModel)
 
 
 def parse(model: type[Model], body: bytes) -> Model:
+    require_modest_json(body)
     try:
         return model.model_validate_json(body.removeprefix(b"\xef\xbb\xbf") or b"{}")
     except ValidationError as error:
+        if error.error_count() > _MOST_FAULTS:
+            raise InvalidInput(f"The body has {error.error_count():,} faults. Send a part to see which.") from None
         raise InvalidInput(describe(error.errors(include_input=False, include_url=False))) from None
 
 

@@ -1,12 +1,12 @@
+from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
 from jointwise.api.bodies import json_body
 from jointwise.api.openapi import takes
 from jointwise.api.parameters import KeyName, ProcessName, Serial, Service
-from jointwise.api.uploads import takes_a_table, uploaded_table
+from jointwise.api.uploads import attachment, saved_table, takes_a_table
 from jointwise.contract.datasets import (
     ArchiveRequest,
     Dataset,
@@ -18,22 +18,29 @@ from jointwise.contract.fields import MAX_ID
 from jointwise.contract.paging import Page
 from jointwise.examples import clinching
 from jointwise.services import datasets
+from jointwise.store.database import Database
 
 router = APIRouter(tags=["Datasets"])
 _UPLOAD = takes_a_table(clinching.simulate(30, "steel", 3))
 
 
-@router.post("/processes/{name}/datasets", status_code=201, openapi_extra=_UPLOAD)
+@router.post("/processes/{name}/datasets", status_code=201, response_model=Dataset, openapi_extra=_UPLOAD)
 async def upload_dataset(
     service: Service,
     key: KeyName,
     name: ProcessName,
     options: Annotated[UploadOptions, Query()],
     request: Request,
-) -> Dataset:
+) -> Response:
     """JSON rows, or a CSV file or workbook as the multipart field `file`."""
-    data, filename = await uploaded_table(request)
-    return await service.pool.run(datasets.upload, name, data, filename, options, key)
+    async with saved_table(request) as (path, filename):
+        reply = await service.pool.run(_upload, name, path, filename, options, key)
+    return Response(reply, 201, media_type="application/json")
+
+
+def _upload(database: Database, name: str, path: Path, filename: str | None, options: UploadOptions, key: str) -> str:
+    """As JSON already, since a report may have a million entries."""
+    return datasets.upload(database, name, path.read_bytes(), filename, options, key).model_dump_json()
 
 
 @router.get("/processes/{name}/datasets")
@@ -60,8 +67,7 @@ async def get_rows(service: Service, id: Serial, page: Annotated[int, Query(ge=1
 )
 def download_original(service: Service, id: Serial) -> Response:
     filename, data = datasets.original(service.database, id)
-    disposition = f"attachment; filename*=UTF-8''{quote(filename, safe='')}"
-    return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
+    return Response(data, media_type="application/octet-stream", headers=attachment(filename))
 
 
 @router.put("/datasets/{id}/archived", openapi_extra=takes(ArchiveRequest, {"archived": False}))

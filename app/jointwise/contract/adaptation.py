@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from jointwise.contract.datasets import FileOptions, Source
 from jointwise.contract.fields import Count, Id, Number, Prose, Request, Text
+from jointwise.contract.process import Bounds
 from jointwise.contract.training import Metrics
 
 Strategy = Literal["auto", "classic"]
@@ -44,15 +45,9 @@ class ClassAdaptation(BaseModel):
     objections: list[str]
 
 
-class Range(Request):
+class Range(Bounds):
     min: Value
     max: Value
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if self.min > self.max:
-            raise ValueError(f"min {self.min:g} is above max {self.max:g}")
-        return self
 
 
 class PlanRequest(Request):

@@ -32,6 +32,11 @@ Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT), AfterValidator(_
 Prose = Annotated[str, Field(max_length=2000), AfterValidator(_without_nul)]
 
 
+def disorder(least: float | None, most: float | None) -> str | None:
+    """What is wrong with a pair of bounds, if anything."""
+    return f"min {least:g} is above max {most:g}" if least is not None and most is not None and least > most else None
+
+
 def text_key(text: str) -> str:
     """What a name is compared by: letter case, spacing and Unicode form do not count."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

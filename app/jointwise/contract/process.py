@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
-from jointwise.contract.fields import Count, Number, Prose, Request, Text, label_key, text_key
+from jointwise.contract.fields import Count, Number, Prose, Request, Text, disorder, label_key, text_key
 from jointwise.contract.limits import MAX_INPUTS, MAX_OUTPUTS
 
 FAILED_COLUMN = "failed"
@@ -22,8 +22,8 @@ class Bounds(Request):
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError(f"min {self.min:g} is above max {self.max:g}")
+        if fault := disorder(self.min, self.max):
+            raise ValueError(fault)
         return self
 
 

@@ -1,6 +1,6 @@
 """The one reader of uploaded tables: finds the header and parses every column."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from math import isfinite
@@ -11,8 +11,8 @@ from pydantic_core import from_json
 
 from jointwise.contract.datasets import FileOptions
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from jointwise.contract.process import ProcessSpec, Variable
+from jointwise.contract.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, require_modest_json
+from jointwise.contract.process import Input, Output, ProcessSpec
 from jointwise.core.arrays import Ints
 from jointwise.files import headers, numbers
 from jointwise.files.body import Body, rows_below
@@ -40,14 +40,17 @@ def read_for(
     data: bytes,
     spec: ProcessSpec,
     options: FileOptions,
-    optional: Sequence[Variable] = (),
+    further: Callable[[list[str]], Sequence[Input]] = lambda _: (),
     most_rows: int = MAX_ROWS,
 ) -> Reading:
-    """`optional` are further columns that the table may have. Their text is kept even where it looks like a number."""
+    """`further` gives, from the headers, columns that are to be read although they are no variables."""
     header = find_header(grids(data, options), spec, options.header_row)
-    columns = headers.match(header.texts, spec.variables)
-    measured = {columns[v.name]: v.unit for v in spec.variables if v.name in columns and v.holds_numbers}
-    labelled = {*columns.values(), *headers.match(header.texts, optional).values()} - measured.keys()
+    found: dict[int, Input | Output] = {}
+    for variables in (further(header.texts), spec.variables):
+        columns = headers.match(header.texts, variables)
+        found |= {columns[variable.name]: variable for variable in variables if variable.name in columns}
+    measured = {index: variable.unit for index, variable in found.items() if variable.holds_numbers}
+    labelled = found.keys() - measured.keys()
     return _parse(Body(header, measured, most_rows), measured, labelled, options)
 
 
@@ -84,6 +87,7 @@ def _texts_alone(cells: list[Any]) -> list[str]:
 
 
 def read_json(data: bytes) -> Table:
+    require_modest_json(data)
     try:
         body = from_json(data.removeprefix(b"\xef\xbb\xbf"))
     except ValueError as error:

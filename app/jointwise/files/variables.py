@@ -1,26 +1,20 @@
 """A table read as a process's variables: missing values, technological filters and the report."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import defaultdict
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 import numpy as np
 
-from jointwise.contract.adaptation import LARGEST_VALUE
 from jointwise.contract.datasets import ReportEntry, RowStatus
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.fields import MAX_TEXT, label_key, label_text, text_key
+from jointwise.contract.fields import MAX_TEXT, text_key
 from jointwise.contract.process import DEFECT_LABELS, FAILED_COLUMN, Input, Output, ProcessSpec, Variable
 from jointwise.core.arrays import Floats, Ints, Labels, Mask
 from jointwise.core.defects import DefectRule
-from jointwise.files import headers, numbers
-from jointwise.files.cells import MISSING, is_error
-from jointwise.files.sheet_survey import UNCALCULATED
+from jointwise.files import headers
+from jointwise.files.columns import ColumnReader
 from jointwise.files.table import Column, Table
-
-FAILED_WORDS = dict.fromkeys(["true", "1", "yes", "y", "x", "wahr", "ja"], True)
-FAILED_WORDS |= dict.fromkeys(["false", "0", "no", "n", "falsch", "nein"], False)
 
 
 @dataclass
@@ -41,21 +35,20 @@ class Rows:
         return [self.notes[row].status if row in self.notes else "ok" for row in range(len(self.row_numbers))]
 
 
-def commonest_spellings(labels: list[str]) -> dict[str, str]:
-    """For each spelling, the commonest one of the same category."""
-    chosen: dict[str, str] = {}
-    return {label: chosen.setdefault(label_key(label), label) for label, _ in Counter(labels).most_common()}
+def interpret(table: Table, spec: ProcessSpec, faults: dict[int, str] | None = None) -> Rows:
+    """A variable without a column is missing in every row: it may have been added after the upload.
 
-
-def interpret(table: Table, spec: ProcessSpec) -> Rows:
-    """A variable without a column is missing in every row: it may have been added after the upload."""
+    Where `faults` is given, bad cells are noted there by their rows' indices, and not refused.
+    """
     titles = [column.header for column in table.columns]
     extras = [Variable(name=name) for name in spec.extra_columns]
     flag = Variable.model_construct(name=FAILED_COLUMN)
     found = {name: table.columns[i] for name, i in headers.match(titles, [*spec.variables, *extras, flag]).items()}
-    cells = _Cells(table.row_numbers, spec)
+    cells = ColumnReader(table.row_numbers, spec, faults)
     rows = Rows(table.row_numbers)
-    flagged = cells.flags(found[FAILED_COLUMN]) if FAILED_COLUMN in found else np.zeros(len(table), dtype=bool)
+    flagged = np.zeros(len(table), dtype=bool)
+    if FAILED_COLUMN in found and spec.outputs:
+        flagged = cells.flags(found[FAILED_COLUMN])
     for variable in spec.variables:
         column = found.get(variable.name)
         if not variable.holds_numbers:
@@ -70,7 +63,7 @@ def interpret(table: Table, spec: ProcessSpec) -> Rows:
     rows.groups = [cells.group_keys(found.get(by_key[text_key(name)])) for name in spec.group_by]
     if spec.series and by_key[text_key(spec.series)] not in found:
         raise InvalidInput(f"It has no column '{spec.series}' to keep its series apart.")
-    series = cells.group_keys(found[by_key[text_key(spec.series)]] if spec.series else None)
+    series = cells.group_keys(found[by_key[text_key(spec.series)]]) if spec.series else np.full(len(table), "")
     for lagged in (variable for variable in spec.inputs if variable.lag):
         earlier = _earlier_rows(series, lagged.lag)
         if lagged.kind == "category":
@@ -80,7 +73,9 @@ def interpret(table: Table, spec: ProcessSpec) -> Rows:
     for output in (output for output in spec.outputs if output.threshold is not None):
         rows.labels[output.name] = _derived_labels(output, rows, found.get(output.name))
     absent = [output for output in spec.outputs if output.name not in found]
-    unused = [column.header for column in table.columns if not any(column is used for used in found.values())]
+    unused = [
+        column.header[:MAX_TEXT] for column in table.columns if not any(column is used for used in found.values())
+    ]
     for output in absent:
         close = get_close_matches(output.header, unused, n=1)
         hint = f" Is it '{close[0]}'?" if close else ""
@@ -127,65 +122,6 @@ def require_columns(table: Table, spec: ProcessSpec) -> None:
         raise InvalidInput(f"The table has no column for any output. It needs at least one of {wanted}.")
 
 
-class _Cells:
-    """Reads columns under one process's markers for missing values."""
-
-    def __init__(self, row_numbers: Ints, spec: ProcessSpec) -> None:
-        self._row_numbers = row_numbers
-        self._missing_keys = MISSING | {label_key(marker) for marker in spec.missing}
-        markers = [label_text(marker).replace(",", ".") for marker in spec.missing]
-        self._missing_numbers = numbers.parse(markers, ".")
-
-    def _refusal(self, column: Column, row: int, fault: str) -> InvalidInput:
-        text = column.as_texts()[row][:50]
-        if text == UNCALCULATED:
-            text, fault = "=…", "is a formula without a saved result. Open the workbook in Excel and save it again."
-        return InvalidInput(f"Row {self._row_numbers[row]}, column '{column.header}': '{text}' {fault}")
-
-    def numbers(self, column: Column | None, words: Collection[str]) -> Floats:
-        """`words` are texts that may stand in place of a number."""
-        if column is None:
-            return np.full(len(self._row_numbers), np.nan)
-        if column.texts is not None:
-            allowed = {*self._missing_keys, *words}
-            for row in np.flatnonzero(np.isnan(column.numbers)).tolist():
-                if column.texts[row] and label_key(column.texts[row]) not in allowed:
-                    advice = "Correct it, or add it to the process's `missing` if it means no value."
-                    raise self._refusal(column, row, f"is not a number like the others in the table. {advice}")
-        values = np.where(np.isin(column.numbers, self._missing_numbers), np.nan, column.numbers)
-        if (huge := np.abs(values) > LARGEST_VALUE).any():
-            raise self._refusal(column, int(huge.argmax()), f"is beyond ±{LARGEST_VALUE:g}. Correct it.")
-        return values
-
-    def labels(self, column: Column | None) -> Labels:
-        if column is None:
-            return np.full(len(self._row_numbers), "")
-        texts = column.as_texts()
-        shown = {}
-        for text, spelling in commonest_spellings(texts).items():
-            if len(text) > MAX_TEXT or "\0" in text:
-                raise self._refusal(column, texts.index(text), f"is not a label of up to {MAX_TEXT} characters.")
-            shown[text] = "" if label_key(text) in self._missing_keys else label_text(spelling)
-            if shown[text] and is_error(text):
-                raise self._refusal(column, texts.index(text), "is a spreadsheet's error, not a label. Correct it.")
-        return np.array([shown[text] for text in texts])
-
-    def group_keys(self, column: Column | None) -> Labels:
-        labels = self.labels(column)
-        if column is not None:
-            numeric = [label_text(number) for number in column.numbers.tolist()]
-            labels = np.where(np.isnan(column.numbers) | (labels == ""), labels, numeric)
-        distinct, members = np.unique(labels, return_inverse=True)
-        return np.array([label_key(label) for label in distinct.tolist()])[members]
-
-    def flags(self, column: Column) -> Mask:
-        keys = self.group_keys(column).tolist()
-        for row, key in enumerate(keys):
-            if key and key not in FAILED_WORDS:
-                raise self._refusal(column, row, "must be true or false, 1 or 0, yes or no, or empty.")
-        return np.array([FAILED_WORDS.get(key, False) for key in keys])
-
-
 def _notes(rows: Rows, spec: ProcessSpec, flagged: Mask, without_column: set[str]) -> dict[int, ReportEntry]:
     reasons: defaultdict[int, list[str]] = defaultdict(list)
 
@@ -215,7 +151,7 @@ def _notes(rows: Rows, spec: ProcessSpec, flagged: Mask, without_column: set[str
                 for row in np.flatnonzero(beyond(values, bound)).tolist():
                     failed[row] = True
                     reasons[row].append(f"filtered: '{output.name}' is {values[row]:g}, {side} its valid {bound:g}")
-    no_output = np.all([lacking(output) for output in spec.outputs], axis=0) & ~failed
+    no_output = np.all([lacking(output) for output in spec.outputs], axis=0) & ~failed & bool(spec.outputs)
     note(no_output, f"no value for any output ({', '.join(output.name for output in spec.outputs)})")
     for output in spec.outputs:
         if output.name not in without_column:

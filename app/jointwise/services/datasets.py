@@ -74,6 +74,8 @@ def freeze(database: Database, name: str, observed: list[StoredObservation], sou
         database, owner, table, interpret(table, spec), data, None, UploadOptions(source=source), key, True
     )
     with database.writing() as connection:
+        # Against a withdrawal at the same moment.
+        processes.lock(connection, name)
         observations.mark_frozen(connection, [each.record.id for each in observed], dataset_id)
         if source == "production" or observations.any_withdrawn(connection, dataset_id):
             datasets.set_archived(connection, dataset_id, True)

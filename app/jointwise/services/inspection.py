@@ -6,10 +6,9 @@ from jointwise.files.mistakes import probable_mistakes
 from jointwise.files.proposal import propose
 from jointwise.files.reader import read_unknown
 from jointwise.files.variables import interpret
-from jointwise.store.database import Database
 
 
-def inspect(_: Database, data: bytes, options: InspectOptions) -> Inspection:
+def inspect(data: bytes, options: InspectOptions) -> Inspection:
     (table, body, _decimal), sheets = read_unknown(data, options)
     process, columns, groups, warnings = propose(table, options.outputs, options.inputs)
     if len(sheets) > 1:

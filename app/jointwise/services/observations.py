@@ -11,8 +11,9 @@ from jointwise.contract.adaptation import ObservationFileOptions, ObservationReq
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.limits import MAX_OBSERVATION_ROWS
 from jointwise.contract.prediction import DecisionSearch
-from jointwise.contract.process import DEFECT_LABELS, Input, ProcessSpec
+from jointwise.contract.process import DEFECT_LABELS, ProcessSpec
 from jointwise.files import headers
+from jointwise.files.batches import PART_NAMES
 from jointwise.files.reader import read_for, read_json
 from jointwise.files.variables import interpret, require_columns
 from jointwise.services import drift
@@ -24,7 +25,7 @@ from jointwise.store.database import Database
 
 _ROWS_A_COMMIT = 50
 _AS_MEASURED = {"valid": None, "kind": "number", "defect_above": None, "defect_below": None}
-_REFERENCE, _JOINT = Input(name="reference", kind="category"), Input(name="joint", kind="category")
+_REFERENCE, _JOINT = PART_NAMES
 
 
 class _Result(NamedTuple):
@@ -69,7 +70,11 @@ def observe_file(
         outputs = [output.model_copy(update=_AS_MEASURED if output.holds_numbers else {}) for output in process.outputs]
         classes = [output for output in outputs if output.kind == "class"]
         spec = ProcessSpec.model_construct(inputs=[_REFERENCE], outputs=outputs, missing=process.missing)
-        table = read_for(data, spec, options, [_JOINT], MAX_OBSERVATION_ROWS).table if is_file else read_json(data)
+        table = (
+            read_for(data, spec, options, lambda _: [_JOINT], MAX_OBSERVATION_ROWS).table
+            if is_file
+            else read_json(data)
+        )
         if len(table) > MAX_OBSERVATION_ROWS:
             raise InvalidInput(f"A file of observations may have {MAX_OBSERVATION_ROWS:,} rows at most. Split it.")
         require_columns(table, spec)

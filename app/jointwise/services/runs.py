@@ -13,8 +13,9 @@ from jointwise.contract.process import ProcessSpec
 from jointwise.core.arrays import Labels
 from jointwise.core.points import Points
 from jointwise.core.runs import Runs, repeated_rows
+from jointwise.files.columns import commonest_spellings
 from jointwise.files.units import unit_key
-from jointwise.files.variables import Rows, commonest_spellings
+from jointwise.files.variables import Rows
 from jointwise.services.datasets import read_rows
 from jointwise.store.datasets import StoredDataset
 

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.fields import MAX_TEXT, label_key, label_text, text_key
+from jointwise.contract.fields import MAX_TEXT, label_key, label_text
 from jointwise.contract.inspection import InspectedColumn, Role
-from jointwise.contract.limits import MAX_INPUTS, MAX_OUTPUTS
-from jointwise.contract.process import FAILED_COLUMN, ProcessSpec
+from jointwise.contract.process import ProcessSpec
 from jointwise.files.cells import is_error
 from jointwise.files.mistakes import empty_wherever
-from jointwise.files.proposal import bystanders, replicates, results
+from jointwise.files.proposal import replicates, results
 from jointwise.files.proposal.profiles import Profile, blank_markers, profile
+from jointwise.files.proposal.roles import OTHER_RESULT, assign_roles
 from jointwise.files.sheet_survey import UNCALCULATED
 from jointwise.files.table import Table
 
@@ -23,7 +22,6 @@ _MOST_LEVELS = 50
 _SAMPLES = 5
 _MOST_MARKERS = 20
 _COUNT = re.compile(r"\b(count|number of|no of|anzahl)\b")
-Roles = dict[int, tuple[Role, str]]
 
 
 class Proposal(NamedTuple):
@@ -35,12 +33,12 @@ class Proposal(NamedTuple):
 
 def propose(table: Table, chosen_outputs: Sequence[str], chosen_inputs: Sequence[str]) -> Proposal:
     profiles = profile(table)
-    roles = _roles(profiles, chosen_outputs, chosen_inputs)
+    roles = assign_roles(profiles, chosen_outputs, chosen_inputs)
     inputs, outputs, named_groups = (
-        [own for at, own in enumerate(profiles) if roles[at][0] == role] for role in ("input", "output", "group")
+        [own for own in profiles if roles[own][0] == role] for role in ("input", "output", "group")
     )
     if not inputs or not outputs:
-        unused = [f"'{own.header}': {roles[at][1]}" for at, own in enumerate(profiles) if roles[at][0] == "unused"]
+        unused = [f"'{own.header}': {roles[own][1]}" for own in profiles if roles[own][0] == "unused"]
         raise InvalidInput(
             f"No column looks like an {'output' if inputs else 'input'}. Name them in `inputs` and `outputs`. "
             + " ".join(unused)[:1000]
@@ -53,66 +51,16 @@ def propose(table: Table, chosen_outputs: Sequence[str], chosen_inputs: Sequence
         "group_by": [own.header if named_groups else own.name for own in grouping],
         "missing": missing,
     }
-    if left_out := [own.name for at, own in enumerate(profiles) if roles[at][1] == _OTHER_RESULT]:
+    if left_out := [own.name for own in profiles if roles[own][1] == OTHER_RESULT]:
         warnings.append(f"Left out as further results: {', '.join(left_out)}. Name any that is a setting in `inputs`.")
-    columns = [_described(own, *roles[at]) for at, own in enumerate(profiles) if own.header or own.known.any()]
+    if constants := [own.name for own in inputs if own.distinct == 1]:
+        warnings.append(
+            f"The same in every row: {', '.join(constants)}. As inputs they teach nothing, but a joint with another "
+            "value is then flagged as outside. Remove those that cannot change."
+        )
+    columns = [_described(own, *roles[own]) for own in profiles if own.header or own.known.any()]
     groups = int(replicates.group_ids(grouping).max()) + 1 if grouping else None
     return Proposal(ProcessSpec.model_validate(process), columns, groups, warnings)
-
-
-_OTHER_RESULT = "It looks like another result, which is not known before the joint is made."
-
-
-def _roles(profiles: list[Profile], outputs: Sequence[str], inputs: Sequence[str]) -> Roles:
-    """By position. The first reason that applies to a column holds."""
-    roles: Roles = {}
-    for at, own in enumerate(profiles):
-        if reason := bystanders.unusable(own, profiles):
-            roles[at] = "failed" if text_key(own.header) == FAILED_COLUMN else "unused", reason
-    chosen: tuple[tuple[Role, Sequence[str]], ...] = (("output", outputs), ("input", inputs))
-    for role, names in chosen:
-        for at in (_position(name, profiles) for name in names):
-            if roles.setdefault(at, (role, "It was chosen."))[0] != role:
-                raise InvalidInput(f"'{profiles[at].header[:MAX_TEXT]}' cannot be an {role}. {roles[at][1]}")
-    for at, own in enumerate(profiles):
-        if at not in roles and replicates.names_groups(own) and all(role != "group" for role, _ in roles.values()):
-            roles[at] = "group", "Rows that share it are alike, so they stay together in cross-validation."
-        elif at not in roles and (reason := bystanders.by_itself(own)):
-            roles[at] = "unused", reason
-    open_ = {at: own for at, own in enumerate(profiles) if at not in roles}
-    # Of two columns only, one is the other's result however simply it follows.
-    for header, reason in bystanders.derived(list(open_.values())).items() if len(open_) > 2 else ():
-        roles |= {at: ("unused", reason) for at, own in open_.items() if own.header == header}
-    candidates = {at: own for at, own in enumerate(profiles) if roles.get(at, ("input",))[0] in ("input", "output")}
-    fences = {own.header for at, own in candidates.items() if at and profiles[at - 1].distinct == 1}
-    marked = {own.header for at, own in candidates.items() if at in roles and roles[at][0] == "output"}
-    likely = results.likely_results(list(candidates.values()), marked, fences) if candidates else {}
-    for at, own in candidates.items():
-        if at in roles:
-            continue
-        if own.header in likely:
-            roles[at] = ("unused", _OTHER_RESULT) if outputs else ("output", likely[own.header])
-        elif inputs:
-            roles[at] = "unused", "It is not among the chosen inputs."
-        elif 2 * own.known.sum() < len(own.values):
-            roles[at] = "unused", "Most rows have no value, and a row without an input teaches nothing."
-        else:
-            roles[at] = "input", "It is set in steps." if own.stepped else "It does not look like a result."
-    limits: tuple[tuple[Role, int], ...] = (("input", MAX_INPUTS), ("output", MAX_OUTPUTS))
-    for role, most in limits:
-        beyond = [at for at in roles if roles[at][0] == role][most:]
-        roles |= dict.fromkeys(beyond, ("unused", f"A process has {most} {role}s at most."))
-    return roles
-
-
-def _position(wanted: str, profiles: list[Profile]) -> int:
-    for texts in ([own.header for own in profiles], [own.name for own in profiles]):
-        if text_key(wanted) in (keys := list(map(text_key, texts))):
-            return keys.index(text_key(wanted))
-    titles = [own.header[:MAX_TEXT] for own in profiles if own.header]
-    close = get_close_matches(wanted, titles, n=1)
-    hint = f"Is it '{close[0]}'?" if close else f"It has: {', '.join(titles)[:1000]}."
-    raise InvalidInput(f"The table has no column '{wanted}'. {hint}")
 
 
 def _missing_markers(used: list[Profile]) -> tuple[list[str], list[str]]:

@@ -1,6 +1,7 @@
 """Columns that are neither settings nor results: ids, constants, notes and what follows from other columns."""
 
 import re
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
@@ -24,18 +25,19 @@ _LEAST_VALUES = 5
 _SUMS_AMONG = 40
 
 
-def unusable(own: Profile, profiles: list[Profile]) -> str | None:
-    """Why no process could read it."""
-    key = text_key(own.header)
-    if not key:
-        return "It has no header."
-    if len(own.header) > MAX_TEXT or "\0" in own.header:
-        return f"Its header is not a text of up to {MAX_TEXT} characters."
-    if FAILED_COLUMN in (key, text_key(own.name)):
-        return "It marks the runs that failed."
-    if sum(other.header.casefold().split() == own.header.casefold().split() for other in profiles) > 1:
-        return "Another column has the same header. Rename one."
-    return None
+def unreadable(profiles: list[Profile]) -> dict[Profile, str]:
+    """Why no process could read a column."""
+    keys, reasons = Counter(text_key(own.header) for own in profiles), {}
+    for own in profiles:
+        if not (key := text_key(own.header)):
+            reasons[own] = "It has no header."
+        elif len(own.header) > MAX_TEXT or "\0" in own.header:
+            reasons[own] = f"Its header is not a text of up to {MAX_TEXT} characters."
+        elif key == FAILED_COLUMN:
+            reasons[own] = "It marks the runs that failed."
+        elif keys[key] > 1:
+            reasons[own] = "Another column has the same header. Rename one."
+    return reasons
 
 
 def by_itself(own: Profile) -> str | None:
@@ -50,7 +52,7 @@ def by_itself(own: Profile) -> str | None:
         return "It looks like an id."
     if count < min(_LEAST_VALUES, len(own.values)):
         return f"Only {count} rows have a value."
-    if own.distinct == 1 and len(own.values) > 1:
+    if own.distinct == 1 and not own.known.all():
         return f"It is {own.levels()[0][:50]} wherever it is given."
     if not own.holds_numbers and own.distinct > _MOST_CATEGORIES:
         return f"It has {own.distinct:,} different texts, too many for a category."
@@ -67,20 +69,20 @@ def _is_id(own: Profile, name: str, count: int) -> bool:
     return unique and (not own.holds_numbers or np.ptp(own.numbers[own.known]) == count - 1)
 
 
-def derived(profiles: list[Profile]) -> dict[str, str]:
-    """By header, why a column adds nothing to those on its left."""
-    reasons: dict[str, str] = {}
+def derived(profiles: list[Profile]) -> dict[Profile, str]:
+    """Why a column adds nothing to those on its left."""
+    reasons: dict[Profile, str] = {}
     earlier: list[Profile] = []
     for own in (own for own in profiles if not own.is_category):
         # Two settings with two levels each are easily in proportion by chance.
         if own.distinct > 2 and (source := _source(own, earlier)):
-            reasons[own.header] = source
+            reasons[own] = source
         else:
             earlier.append(own)
     for category in (own for own in profiles if own.is_category and own.distinct > 2 and own.stepped):
         described = [own for own in earlier if own.distinct == category.distinct and _go_together(own, category)]
         if len(described) >= category.distinct:
-            reasons |= {own.header: f"It describes '{category.name}', which stands for it." for own in described}
+            reasons |= dict.fromkeys(described, f"It describes '{category.name}', which stands for it.")
     return reasons
 
 

@@ -9,12 +9,13 @@ import numpy as np
 
 from jointwise.contract.adaptation import LARGEST_VALUE
 from jointwise.contract.fields import MAX_TEXT, label_key, label_text, text_key
+from jointwise.contract.process import FAILED_COLUMN
 from jointwise.core.arrays import Floats, Ints, Labels, Mask
 from jointwise.files.cells import MISSING
+from jointwise.files.columns import commonest_spellings
 from jointwise.files.mistakes import markers
 from jointwise.files.table import Column, Table
 from jointwise.files.units import split_unit
-from jointwise.files.variables import commonest_spellings
 
 _FEW_LEVELS = 12
 _CODE_WORDS = {"type", "typ", "code", "grade", "class", "klasse", "kind", "category", "kategorie", "variant"}
@@ -24,7 +25,7 @@ _THING = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Profile:
     """`values` is NaN or "" where there is none. `strays` are texts among numbers, each with its first row."""
 
@@ -93,7 +94,7 @@ def profile(table: Table) -> list[Profile]:
     profiles = [_profile(column, table.row_numbers) for column in table.columns]
     taken = Counter(key for own in profiles for key in {text_key(own.name), text_key(own.header)})
     for own in profiles:
-        if not own.name or taken[text_key(own.name)] > 1:
+        if text_key(own.name) in ("", FAILED_COLUMN) or taken[text_key(own.name)] > 1:
             own.name = own.header
     return profiles
 

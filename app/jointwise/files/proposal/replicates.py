@@ -28,12 +28,13 @@ def names_groups(own: Profile) -> bool:
 
 def replicate_settings(inputs: list[Profile], outputs: list[Profile]) -> list[Profile]:
     """The inputs in which replicates are equal. None of them, if no rows repeat a setting."""
-    count, stepped = len(inputs[0].values), [own for own in inputs if own.stepped or own.is_category]
+    count, inputs = len(inputs[0].values), [own for own in inputs if own.distinct > 1]
+    stepped = [own for own in inputs if own.stepped or own.is_category]
     for settings in filter(None, (stepped, inputs)):
         ids = group_ids(settings)
         if not MIN_GROUPS <= ids.max() + 1 <= 0.9 * count:
             continue
-        if all(_only_scatters(own.numbers, ids) for own in inputs if not any(own is other for other in settings)):
+        if all(_only_scatters(own.numbers, ids) for own in inputs if own not in settings):
             # A place along a weld is set, but the cuts of one weld are hardly separate evidence.
             for own in reversed(settings):
                 others = [other for other in settings if other is not own]

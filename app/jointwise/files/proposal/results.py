@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from jointwise.contract.fields import label_key
+from jointwise.contract.inspection import Role
 from jointwise.core.arrays import Floats, Ints
 from jointwise.files.proposal.profiles import Profile
 
@@ -17,35 +18,34 @@ _EXPLAINED = 0.5
 _SAMPLED_ROWS = 2000
 
 
-def is_verdict(own: Profile) -> bool:
+def _is_verdict(own: Profile) -> bool:
     return not own.holds_numbers and own.stepped and bool(GOOD_LABELS & set(map(label_key, own.levels())))
 
 
 def _named_as_a_result(own: Profile) -> bool:
     """A "neck radius" of three sizes is a setting all the same."""
     could_be = not own.stepped or own.is_category or not own.known.all() or set(own.levels()) <= {"0", "1"}
-    return is_verdict(own) or (could_be and _RESULT_NAME.search(" ".join(own.words)) is not None)
+    return _is_verdict(own) or (could_be and _RESULT_NAME.search(" ".join(own.words)) is not None)
 
 
-def likely_results(candidates: list[Profile], chosen: set[str], fences: set[str]) -> dict[str, str]:
-    """By header, why it seems one. `fences` are the columns that come next after a constant, which is a setting."""
-    reasons = {
-        own.header: "Its name or its labels are those of a result." for own in candidates if _named_as_a_result(own)
-    }
-    marked = chosen | reasons.keys()
+def likely_results(candidates: list[Profile], chosen: dict[Profile, Role]) -> dict[Profile, str]:
+    """Why each seems one."""
+    open_ = [own for own in candidates if own not in chosen]
+    reasons = {own: "Its name or its labels are those of a result." for own in open_ if _named_as_a_result(own)}
+    marked = reasons.keys() | {own for own in chosen if chosen[own] == "output"}
     start = len(candidates)
-    while start > 1 and (candidates[start - 1].header in marked or _varies_freely(candidates[start - 1])):
+    while start > 1 and candidates[start - 1].distinct == 1:
         start -= 1
-        if candidates[start].header in fences:
-            break
-    for at in range(start, len(candidates)):
-        settings = [own for own in candidates[:at] if own.header not in marked]
-        if settings and (candidates[at].header in marked or _explained(candidates[at], settings) > _EXPLAINED):
-            return dict.fromkeys((own.header for own in candidates[at:]), "It stands among the results.") | reasons
-    if not marked:
-        last = next((own for own in reversed(candidates) if _varies_freely(own)), candidates[-1])
-        return {last.header: "It is the last column that could be a result."}
-    return reasons
+    while start > 1 and (candidates[start - 1] in marked or _varies_freely(candidates[start - 1])):
+        start -= 1
+    for at, first in enumerate(candidates[start:], start):
+        settings = [own for own in candidates[:at] if own not in marked]
+        if settings and (first in marked or (first in open_ and _explained(first, settings) > _EXPLAINED)):
+            return dict.fromkeys(candidates[at:], "It stands among the results.") | reasons
+    if marked or not open_:
+        return reasons
+    last = max(reversed(open_), key=lambda own: (own in candidates[start:] and own.distinct > 1, own.distinct > 1))
+    return {last: "It is the last column that could be a result."}
 
 
 def _varies_freely(own: Profile) -> bool:
@@ -67,7 +67,7 @@ def _explained(result: Profile, settings: list[Profile]) -> float:
     rows = rows[:: len(rows) // _SAMPLED_ROWS + 1]
     linear = np.column_stack([_features(own, rows) for own in settings[:50]])
     terms = np.column_stack([np.ones(len(rows)), linear, *([linear**2] if len(rows) > 10 * linear.shape[1] else [])])
-    target = _features(result, rows)[:, 0]
+    target = _features(result, rows).sum(axis=1)
     weights, _, rank, _ = np.linalg.lstsq(terms, target)
     if len(rows) <= rank + 2 or not target.var():
         return 0.0

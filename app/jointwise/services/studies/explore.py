@@ -9,7 +9,7 @@ import numpy as np
 
 from jointwise.contract.adaptation import PlanRequest
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.fields import ACCEPTS
+from jointwise.contract.fields import ACCEPTS, disorder
 from jointwise.contract.studies import (
     Axis,
     MapRequest,
@@ -38,8 +38,8 @@ def question_of(serving: Serving, request: StudyRequest) -> Question:
     bounds = {}
     for name, (low, high) in limits.items():
         bounds[name] = least, most = -np.inf if low is None else low, np.inf if high is None else high
-        if least > most:
-            raise InvalidInput(f"limits.{name}: min {least:g} is above max {most:g}.")
+        if fault := disorder(least, most):
+            raise InvalidInput(f"limits.{name}: {fault}.")
     return Question(serving.version.model, bounds, acceptable, serving.process.confidence)
 
 
@@ -124,7 +124,7 @@ def _steps(serving: Serving, axis: Axis) -> list[Any]:
         require_inputs(serving, "choices", ((axis.input, choice) for choice in choices))
         return list(choices)
     low, high = (trained[side] if given is None else given for side, given in (("min", axis.min), ("max", axis.max)))
-    if low > high:
-        raise InvalidInput(f"'{axis.input}': min {low:g} is above max {high:g}.")
+    if fault := disorder(low, high):
+        raise InvalidInput(f"'{axis.input}': {fault}.")
     steps: list[Any] = np.linspace(low, high, axis.steps).tolist()
     return steps

@@ -6,10 +6,11 @@ from pydantic import ValidationError
 
 from jointwise.contract.datasets import FileOptions
 from jointwise.contract.errors import InvalidInput
+from jointwise.contract.fields import MAX_TEXT
 from jointwise.contract.process import ProcessSpec
-from jointwise.contract.studies import SearchRequest, StudyRequest
+from jointwise.contract.studies import MAX_OPTIONS, SearchRequest, StudyRequest
 from jointwise.files import headers
-from jointwise.files.reader import read_file
+from jointwise.files.reader import read_for
 from jointwise.files.variables import interpret
 from jointwise.services.catalogue import Serving
 
@@ -28,17 +29,16 @@ def with_catalogue(request: StudyRequest, upload: Upload, serving: Serving) -> S
     if request.catalogue or not wanted:
         raise InvalidInput("The request already has a catalogue or every input, so the table would have no say.")
     spec = ProcessSpec.model_construct(inputs=wanted, outputs=[], missing=serving.process.missing)
-    table = read_file(upload.data, spec, upload.options)
+    table = read_for(upload.data, spec, upload.options, most_rows=MAX_OPTIONS).table
     rows, used = interpret(table, spec), headers.match([column.header for column in table.columns], inputs)
     if twice := sorted(used.keys() & given):
         raise InvalidInput(f"'{twice[0]}' is both in the table and in the request. Give it in one.")
-    for index, note in rows.notes.items():
-        if "input" in note.reason:
-            raise InvalidInput(f"Row {rows.row_numbers[index]} of the catalogue: {note.reason.split(';')[0]}.")
+    for note in rows.notes.values():
+        raise InvalidInput(f"Row {note.row} of the catalogue: {note.reason}.")
     columns: dict[str, list[Any]] = {name: own.tolist() for name, own in (rows.numbers | rows.labels).items()}
     for index, column in enumerate(table.columns):
         if index not in used.values() and column.header:
-            columns[column.header] = [text[:200] or None for text in column.as_texts()]
+            columns[column.header] = [text[:MAX_TEXT] or None for text in column.as_texts()]
     tools = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     try:
         return SearchRequest.model_validate(request.model_dump(exclude_unset=True) | {"catalogue": tools})
