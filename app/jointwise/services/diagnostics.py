@@ -24,6 +24,7 @@ from jointwise.store import parts, processes, versions
 from jointwise.store.database import Database
 
 _SETTINGS_TRIED = 1000
+_SURE_ENOUGH = 0.97
 
 
 def held_out(database: Database, name: str, number: int, against_parent: bool) -> HeldOut:
@@ -87,12 +88,12 @@ def trained_domain(database: Database, catalogue: Catalogue, name: str, number: 
 
 
 def _typical(question: Question, domain: Domain, labels: tuple[str, ...], region: Region, most: int) -> Floats:
-    """Among the `most` central settings: the first that is ok and needs no run, else the likeliest to be good."""
+    """Among the `most` central settings: the first that is safely ok and needs no run, else the likeliest to be good."""
     remoteness = np.abs((region.settings - np.median(region.settings, axis=0)) / region.scale).sum(axis=1)
     central = region.settings[np.argsort(remoteness, kind="stable")[:most]]
     categories = np.tile(np.array(labels, str), (len(central), 1))
     check = question.check(Points(domain.number_names, central, domain.category_names, categories))
     trusted = (check.domain.status == INSIDE) & (check.action == REUSE)
-    merit = np.where(check.verdict == OK, 2, np.nan_to_num(check.p_ok)) + trusted / 2
+    merit = 2 * (check.verdict == OK) + np.minimum(np.nan_to_num(check.p_ok), _SURE_ENOUGH) + trusted / 2
     chosen: Floats = central[merit.argmax()]
     return chosen

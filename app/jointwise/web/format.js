@@ -15,11 +15,14 @@ export function number(value, digits = 3) {
 
 export const fixed = (value, places) => (value == null ? NONE : minus(value.toFixed(places)));
 
-/** With as many decimals as give `spread` two significant digits. */
-export function toSpread(value, spread) {
-  const places = 1 - Math.floor(Math.log10(spread));
-  return places <= 8 ? fixed(value, Math.max(places, 0)) : number(value, 4);
+/** With as many decimals as give `spread` two significant digits. `round` may be Math.floor or Math.ceil. */
+export function toSpread(value, spread, round = Math.round) {
+  const places = Math.max(1 - Math.floor(Math.log10(spread)), 0);
+  return places <= 8 ? fixed(round(value * 10 ** places) / 10 ** places, places) : number(value, 4);
 }
+
+/** An error or a deviation, to two significant digits, zeros included. */
+export const errorSize = (value, unit) => withUnit(value ? toSpread(value, value) : number(value), unit);
 
 /** Rounding never makes a share all or nothing. */
 export function percent(share) {
@@ -35,13 +38,17 @@ export const chance = (probability) =>
 
 export const count = (value) => value.toLocaleString("en").replaceAll(",", "\u202f");
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const withUnit = (text, unit) => (unit && text !== NONE ? `${text}\u00a0${unit}` : text);
+export const withUnit = (text, unit) =>
+  unit && text !== NONE ? `${text}${unit === "°" ? "" : "\u00a0"}${unit}` : text;
 export const quantity = (value, unit, digits) => withUnit(number(value, digits), unit);
 export const titled = ({ name, unit }) => (unit ? `${name} [${unit}]` : name);
 export const span = ({ min, max }) => (min === max ? number(min, 4) : `${number(min, 4)} to ${number(max, 4)}`);
 export const setting = (value, unit) => (typeof value === "number" ? quantity(value, unit, 6) : (value ?? NONE));
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
-export const sentence = (text) => (/[.!?]$/.test(text) ? text : `${text}.`);
+
+/** A first word that may be a variable's name keeps its case. */
+export const sentence = (text) =>
+  text.replace(/^(the|training) /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/[^.!?]$/, "$&.");
 
 export function bounds(limits, unit) {
   const [low, high] = [limits?.min, limits?.max].map((bound) => (bound == null ? null : number(bound, 6)));

@@ -18,7 +18,7 @@ export const DOMAIN = {
 export const SOURCES = { simulation: "Simulations", experiment: "Experiments", production: "Production" };
 
 export const METHODS = {
-  auto: "Automatic: the best blend",
+  auto: "Automatic (best blend)",
   gp: "Gaussian process",
   neural: "Neural network",
   fuzzy: "Fuzzy pattern model",

@@ -34,13 +34,23 @@ export function newProcessPage({ processes }) {
     const inspect = async () => {
       const table = { file, query: options.query() };
       const inspection = await call("POST", "/inspect", table).catch(options.offer);
-      if (reading.isConnected)
-        show(
-          1,
-          marking(table, inspection, taken, show, () => show(0, choosing)),
-        );
+      if (waiting.isConnected) show(1, marking(table, inspection, taken, { show, readSheet, back }));
     };
-    fill(reading, later(inspect));
+    const waiting = later(inspect);
+    fill(reading, waiting);
+  }
+
+  const back = () => show(0, choosing);
+
+  function readSheet(sheet) {
+    options.controls.sheet.value = sheet;
+    back();
+    read();
+  }
+
+  function readAnother(chosen) {
+    options.controls.sheet.value = "";
+    read(chosen);
   }
 
   const choosing = card(
@@ -49,7 +59,7 @@ export function newProcessPage({ processes }) {
       "p",
       "One row for each simulation or test, with its settings and its results in columns. Take the file as it is.",
     ),
-    h("div.large", dropZone("Your table of runs", read)),
+    h("div.large", dropZone("Your table of runs", readAnother)),
     reading,
     options.element,
     hint(
@@ -57,14 +67,15 @@ export function newProcessPage({ processes }) {
       "Nothing is stored until you have checked the columns.",
     ),
   );
-  show(0, choosing);
+  back();
   return [steps, stage];
 }
 
-function marking(table, inspection, taken, show, back) {
+function marking(table, inspection, taken, { show, readSheet, back }) {
   const name = textInput(suggestedName(table.file.name, taken), { required: true, maxLength: 100 });
   const description = textInput("", { maxLength: 2000, className: "wide" });
   const source = select(SOURCES);
+  const sheet = select(inspection.sheets, inspection.sheet, { onchange: () => readSheet(sheet.value) });
   const columns = columnEditor(table, inspection);
   const stored = new Map();
 
@@ -91,6 +102,7 @@ function marking(table, inspection, taken, show, back) {
         field("Process name", name),
         field("The runs come from", source),
         field("Description", description),
+        inspection.sheets.length > 1 && field("Sheet", sheet),
       ),
       hint(
         `${table.file.name}${where}: ${counted(inspection.rows, "row")}. `,

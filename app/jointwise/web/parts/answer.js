@@ -23,16 +23,14 @@ export function answerView(reply, nextStep) {
         domain.reasons.map((reason) => h("li", sentence(reason))),
       ),
     h(
-      "p.hint",
+      "p.hint.remarks",
       [
         DOMAIN[domain.status],
         reply.p_ok != null && `Chance of a good joint: ${chance(reply.p_ok)}`,
         reply.failure?.probability != null && `Risk of a failed run: ${chance(reply.failure.probability)}`,
         `Version ${reply.version}`,
         reply.synthetic && "Synthetic data",
-      ]
-        .filter(Boolean)
-        .join("  ·  "),
+      ].map((said) => said && h("span", said)),
     ),
     nextStep,
   );
@@ -48,28 +46,32 @@ function explanation({ verdict, domain, outputs, failure, confidence }) {
   if (names.length && verdict === "not_ok") return `The joint fails on ${listed(names)}.`;
   if (names.length) return `The model cannot tell whether ${listed(names)} will be acceptable.`;
   return failure?.probability > failure?.threshold
-    ? "Runs like this one have failed too often."
+    ? `Runs like this one fail too often: an OK needs a risk under ${percent(failure.threshold)}.`
     : "A run at this setting has failed.";
 }
 
 function outputRow(name, output, reply) {
   const outside = [reply.domain, output.domain].some((domain) => domain?.status === "outside");
+  // Nothing in an answer is green, or says OK, unless the whole joint is.
+  const overruled = output.verdict === "ok" && reply.verdict !== "ok";
   const [value, picture] = output.probabilities
     ? [h("b", output.value), labelChances(output)]
-    : [estimate(output, reply.confidence), intervalBar(output, outside)];
+    : [estimate(output, reply.confidence), intervalBar(output, outside || overruled)];
   const unknown = output.value == null;
   return h(
     `div.output${outside ? ".extrapolated" : ""}`,
     h("div", h("b", breakable(name)), output.limits && h("small", `Limit: ${bounds(output.limits, output.unit)}`)),
     h("div", unknown ? "No prediction" : [value, outside && h("small", "Extrapolated: do not rely on it")]),
     unknown ? h("div") : picture,
-    verdictMark(output.verdict),
+    overruled ? h("span.hint", output.limits ? "Within its limits" : "Acceptable") : verdictMark(output.verdict),
   );
 }
 
 export function estimate({ value, lower, upper, unit }, confidence) {
   if (lower == null) return [h("b", withUnit(number(value), unit)), h("small", "Too few runs for an interval")];
-  const [middle, low, high] = [value, lower, upper].map((each) => toSpread(each, (upper - lower) / 2));
+  // Rounded outwards, so that an interval which crosses a limit never reads as clearing it.
+  const shown = (each, round) => toSpread(each, (upper - lower) / 2, round);
+  const [middle, low, high] = [shown(value), shown(lower, Math.floor), shown(upper, Math.ceil)];
   return [h("b", withUnit(middle, unit)), h("small", `${low} to ${high}`, confidence && ` (${percent(confidence)})`)];
 }
 
@@ -81,7 +83,7 @@ function labelChances({ probabilities }) {
   );
 }
 
-function intervalBar({ value, lower, upper, limits, verdict }, outside) {
+function intervalBar({ value, lower, upper, limits, verdict }, neutral) {
   const marks = [value, lower, upper, limits.min, limits.max].filter((mark) => mark != null);
   const [least, most] = [Math.min(...marks), Math.max(...marks)];
   const margin = (most - least) * 0.25 || 1;
@@ -90,7 +92,7 @@ function intervalBar({ value, lower, upper, limits, verdict }, outside) {
   const limit = (mark, word) => h("span.limit", { style: { left: `${at(mark)}%` } }, `${word} ${number(mark, 6)}`);
   // The same facts stand beside it as text.
   return h(
-    `div.interval.${outside ? "undefined" : verdict}`,
+    `div.interval.${neutral ? "undefined" : verdict}`,
     { "aria-hidden": true },
     limits.min != null && [h("span.barred.below", between(0, at(limits.min))), limit(limits.min, "min")],
     limits.max != null && [h("span.barred.above", between(at(limits.max), 100)), limit(limits.max, "max")],

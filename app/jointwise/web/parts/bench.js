@@ -41,7 +41,8 @@ export function likelyTools(bench, joint) {
     return kind === "number" && min < max && !bench.linked.includes(name);
   });
   const named = varied.filter(({ name }) => TOOL_WORDS.test(name));
-  return named.length ? named : varied;
+  const isAngle = ({ name, unit }) => unit === "°" || /angle|winkel/i.test(name);
+  return (named.length ? named : varied).sort((a, b) => isAngle(a) - isAngle(b));
 }
 
 /** For each input a `control`, and a `range` that says what was trained and whether the value is within it. */

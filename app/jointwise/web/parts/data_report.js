@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { count, counted } from "../format.js";
-import { facts, figure, table, text } from "./layout.js";
+import { facts, table, text } from "./layout.js";
 import { hint, notice, warnings } from "./notices.js";
 
 const MOST_ROWS_LISTED = 200;
@@ -11,7 +11,7 @@ const STATUSES = { ok: "Complete", failed: "Failed", partial: "Partly measured",
 export function dataReport(dataset) {
   const { report, counts } = dataset;
   const columns = [
-    figure("Row in the file", (entry) => entry.row),
+    text("Row in the file", (entry) => entry.row),
     text("Status", (entry) => STATUSES[entry.status]),
     text("Why", (entry) => entry.reason),
   ];

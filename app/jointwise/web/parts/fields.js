@@ -63,6 +63,7 @@ async function attempt(owner, faults, work) {
 export function form(submit, ...content) {
   const faults = h("div");
   const element = h("form.stack", content, faults);
+  element.querySelector(".pinned")?.before(faults);
   element.onsubmit = (event) => {
     event.preventDefault();
     attempt(element, faults, submit);

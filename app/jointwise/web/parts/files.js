@@ -55,5 +55,5 @@ export function readingOptions(changed) {
     element.open ||= Object.keys(controls).some((name) => error.message.includes(name));
     throw error;
   }
-  return { element, query, offer };
+  return { element, controls, query, offer };
 }

@@ -3,6 +3,7 @@
 import { addressOf, go } from "../address.js";
 import { get, list, post, Refusal } from "../api.js";
 import { fill, h } from "../dom.js";
+import { moment } from "../format.js";
 import { action } from "./fields.js";
 import { fault, hint, notice } from "./notices.js";
 
@@ -19,7 +20,7 @@ export function progress(job, succeeded) {
   const element = h(
     "div.stack",
     h("div.row", state, bar, cancel),
-    hint("You may leave this page: the work goes on, and the live model keeps answering."),
+    hint("You may leave this page: the work goes on."),
     faults,
   );
   async function follow() {
@@ -45,11 +46,13 @@ export function progress(job, succeeded) {
   return element;
 }
 
-const failure = (job) => notice("error", h("b", `${nameOf(job)} failed. `), job.error);
+const failure = (job) => notice("error", h("b", `${nameOf(job)} failed at ${moment(job.ended_at)}. `), job.error);
 
 /** Where the outcome of a job is shown. */
-export const showOutcome = (process) => (result) =>
-  go(addressOf(process, "passed" in result ? "adapt/result" : "model", { version: result.version }));
+export const showOutcome =
+  (process, page = "model") =>
+  (result) =>
+    go(addressOf(process, "passed" in result ? "adapt/result" : page, { version: result.version }));
 
 /** Bars for the process's unfinished jobs, or why its last one failed. */
 export async function currentJobs(process) {

@@ -36,3 +36,19 @@ export function enterResult(process, { decision_id: id, row }, source) {
     go(job ? addressOf(process, "adapt") : addressOf(process, "line/decisions", { id }));
   });
 }
+
+export function withdrawResult(process, { id }) {
+  const reason = textInput("", { maxLength: 2000 });
+  const content = [
+    h("p", "It stays on the record, and teaches no later model."),
+    field("Reason, for the record", reason),
+  ];
+  confirmation("Withdraw this result?", content, "Withdraw it", async () => {
+    const { learned_by: versions } = await post(`/observations/${id}/withdrawal`, { reason: reason.value });
+    if (!versions.includes(process.live_version)) return go();
+    const advice = h("p", `Version ${process.live_version} has learned from it. Roll back to a version that has not.`);
+    confirmation("The result is withdrawn", advice, "See the versions", async () =>
+      go(addressOf(process, "model/versions")),
+    );
+  });
+}

@@ -8,20 +8,19 @@ import { progress, showOutcome } from "./jobs.js";
 
 const STRATEGIES = { auto: "Automatic: whatever tests best", classic: "Classic: exactly as recommended" };
 
-function jobForm(process, route, request, controls) {
+function jobForm(process, route, request, controls, page) {
   const running = h("div");
   async function submit() {
-    if (running.querySelector("progress")) return;
     const job = await post(pathOf(process, route), request());
-    fill(running, progress(job, showOutcome(process))).scrollIntoView({ block: "nearest" });
+    fill(running, progress(job, showOutcome(process, page))).scrollIntoView({ block: "nearest" });
   }
   return form(submit, h("div.row.ends", controls), running);
 }
 
-export function trainingForm(process, { method = "auto", beside } = {}) {
+export function trainingForm(process, { method = "auto", beside, page } = {}) {
   const choice = select(METHODS, method);
   const controls = [field("Method", choice), submitButton("Train a model"), beside];
-  return jobForm(process, "/models", () => ({ method: choice.value }), controls);
+  return jobForm(process, "/models", () => ({ method: choice.value }), controls, page);
 }
 
 export function adaptationForm(process, dataset) {

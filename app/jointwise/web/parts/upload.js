@@ -18,9 +18,10 @@ export function uploadForm({ label, verb, fields, work }) {
   return form(submit, zone, h("div.row.ends", fields, submitButton(verb)), options.element);
 }
 
-/** Adds a dataset to the process, and hands it to `uploaded`. `more` are further choices, by query parameter. */
-export function datasetForm(process, uploaded, more = {}) {
-  const choices = { source: field("The runs come from", select(SOURCES)), ...more };
+/** Adds a dataset to the `earlier` ones, and hands it to `uploaded`. `more` are choices, by query parameter. */
+export function datasetForm(process, earlier, uploaded, more = {}) {
+  const usual = earlier.filter((dataset) => !dataset.from_observations).sort((a, b) => b.id - a.id)[0]?.source;
+  const choices = { source: field("The runs come from", select(SOURCES, usual)), ...more };
   async function work(file, options) {
     const chosen = Object.entries(choices).map(([name, label]) => [name, label.control.value]);
     const query = { ...options, ...Object.fromEntries(chosen) };

@@ -3,10 +3,10 @@
 import { addressOf } from "../../address.js";
 import { list, pathOf } from "../../api.js";
 import { h } from "../../dom.js";
-import { count, counted, sentence } from "../../format.js";
+import { count, counted, sentence, setting } from "../../format.js";
 import { settingsList } from "../../parts/answer.js";
 import { button } from "../../parts/fields.js";
-import { card, figure, table, text } from "../../parts/layout.js";
+import { card, figure, heading, table, text } from "../../parts/layout.js";
 import { empty, hint } from "../../parts/notices.js";
 import { enterResult } from "../../parts/observation.js";
 
@@ -19,26 +19,30 @@ export async function backlogView({ process }) {
     const said = "Joints that the model cannot be trusted on appear here once a line or an engineer asks about them.";
     return empty("Nothing is waiting", said, plan("Plan runs anyway"));
   }
-  const isPoint = (entry) => entry.action === "simulate_point";
-  const why = (entry) => [
-    h("b", isPoint(entry) ? "The model is unsure of this joint" : "Outside the trained region"),
-    entry.reasons.map((reason) => h("div", sentence(reason))),
-    h(
-      "details",
-      { open: isPoint(entry) },
-      h("summary", "The latest joint asked about"),
-      settingsList(entry.inputs, process),
-    ),
-  ];
-  const remedy = (entry) =>
-    isPoint(entry)
-      ? button("Enter its result", () => enterResult(process, entry, "simulation"))
-      : plan(`Plan ${counted(entry.plan.body.count, "run")}`, { request: JSON.stringify(entry.plan.body) });
-  const columns = [figure("Times asked", (entry) => count(entry.asked)), text("Why", why), figure("", remedy)];
-  return card(
-    null,
-    hint("The most asked first. An entry goes once the live model can answer it."),
-    table(columns, entries),
-    entries.length === MOST_ENTRIES && hint(`These are the first ${MOST_ENTRIES}.`),
+  const [gaps, points] = ["collect_data", "simulate_point"].map((action) =>
+    entries.filter((entry) => entry.action === action),
   );
+  const asked = figure("Asked", (entry) => `${count(entry.asked)}×`);
+  const why = (entry) => [
+    entry.reasons.map((reason) => h("div", sentence(reason))),
+    h("details", h("summary", "The latest joint asked about"), settingsList(entry.inputs, process)),
+  ];
+  const remedy = ({ plan: { body } }) => plan(`Plan ${counted(body.count, "run")}`, { request: JSON.stringify(body) });
+  const enter = (entry) => button("Enter result", () => enterResult(process, entry, "simulation"));
+  const inputs = process.inputs.map((input) => figure(heading(input), (entry) => setting(entry.inputs[input.name])));
+  return [
+    gaps.length > 0 &&
+      card(
+        "Outside the trained region",
+        hint("Each needs a planned set of runs. It leaves this list once the live model can answer it."),
+        table([asked, text("Why", why), figure("", remedy)], gaps),
+      ),
+    points.length > 0 &&
+      card(
+        "Joints that the model is unsure of",
+        hint("One simulation or test settles each."),
+        h("div.dense", table([text("", enter), asked, inputs], points)),
+      ),
+    entries.length === MOST_ENTRIES && hint(`These are the ${MOST_ENTRIES} most asked.`),
+  ];
 }

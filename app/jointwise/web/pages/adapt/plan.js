@@ -79,7 +79,7 @@ function planned(process, body, { rows, design }) {
     ),
     faults,
     next,
-    h("div.scrolling.tall", { tabIndex: 0 }, table(columns, rows.slice(0, ROWS_SHOWN))),
+    h("div.scrolling.tall.dense", { tabIndex: 0 }, table(columns, rows.slice(0, ROWS_SHOWN))),
     hint("You may round a setting to a tool that you have: write down what you really ran."),
   );
 }

@@ -4,7 +4,7 @@ import { addressOf } from "../../address.js";
 import { get, list, pathOf } from "../../api.js";
 import { beforeAndAfter } from "../../charts/accuracy.js";
 import { h } from "../../dom.js";
-import { count, fixed, quantity, titled } from "../../format.js";
+import { count, errorSize, fixed, titled } from "../../format.js";
 import { breakable, card, figure, table, text } from "../../parts/layout.js";
 import { empty, hint, later, notice, warnings } from "../../parts/notices.js";
 import { loadModel, promoteButton } from "../../parts/versions.js";
@@ -12,9 +12,10 @@ import { MEANINGS, methodName, RECOMMENDATIONS } from "../../words.js";
 
 export async function resultView({ process, query }) {
   const asked = query.get("version");
-  const version = asked ?? (await list(pathOf(process, "/models"))).find((own) => own.adaptation)?.version;
+  const version =
+    asked ?? (await list(pathOf(process, "/models"))).find((own) => own.adaptation && own.parent)?.version;
   const model = version && (await loadModel(process, version));
-  if (!model?.card.adaptation) {
+  if (!model?.card.adaptation || !model.card.parent) {
     const upload = h("a.button", { href: addressOf(process, "adapt/upload") }, "Upload results");
     return empty(
       "No adaptation to review",
@@ -72,7 +73,7 @@ const OF_NUMBERS = [
   figure("R², before → after", ({ before, after }) => change(fixed(before.r2, 2), fixed(after.r2, 2)), MEANINGS.r2),
   figure(
     "Typical error",
-    ({ before, after, unit }) => change(quantity(before.rmse, null, 2), quantity(after.rmse, unit, 2)),
+    ({ before, after, unit }) => change(errorSize(before.rmse), errorSize(after.rmse, unit)),
     MEANINGS.rmse,
   ),
 ];
@@ -83,8 +84,7 @@ const OF_CLASSES = [
   figure("Log loss, before → after", (own) => change(fixed(own.log_loss_before, 3), fixed(own.log_loss_after, 3))),
 ];
 
-async function charts({ path, numbers, card: own }) {
-  if (!own.parent) return null;
+async function charts({ path, numbers }) {
   const { outputs } = await get(`${path}/before-after`);
   const drawable = numbers.filter(({ name }) => outputs[name].rows);
   return h(

@@ -1,5 +1,6 @@
 // From a table of new runs to a candidate version.
 
+import { list, pathOf } from "../../api.js";
 import { fill, h } from "../../dom.js";
 import { dataReport } from "../../parts/data_report.js";
 import { card } from "../../parts/layout.js";
@@ -7,7 +8,8 @@ import { hint, notice } from "../../parts/notices.js";
 import { adaptationForm } from "../../parts/training.js";
 import { datasetForm } from "../../parts/upload.js";
 
-export function uploadView({ process }) {
+export async function uploadView({ process }) {
+  const earlier = await list(pathOf(process, "/datasets"));
   const next = h("div");
   function uploaded(dataset) {
     const usable = dataset.counts.unusable < dataset.rows;
@@ -19,5 +21,5 @@ export function uploadView({ process }) {
     next.scrollIntoView({ block: "nearest" });
   }
   const about = hint("Your filled-in plan, or any table of new runs with the same columns.");
-  return [card(null, about, datasetForm(process, uploaded)), next];
+  return [card(null, about, datasetForm(process, earlier, uploaded)), next];
 }

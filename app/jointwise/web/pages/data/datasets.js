@@ -20,6 +20,7 @@ export async function datasetsView({ process, query }) {
   const replaceable = select([["", "Nothing"], ...inUse.map((dataset) => [dataset.id, datasetName(dataset)])]);
   const adding = datasetForm(
     process,
+    datasets,
     (dataset) => go(reportOf(dataset)),
     inUse.length ? { replaces: field("It replaces", replaceable) } : {},
   );

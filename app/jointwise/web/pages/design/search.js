@@ -1,20 +1,18 @@
 // The best tools or settings for a joint, from ranges, lists or a catalogue.
 
-import { addressOf, go } from "../../address.js";
-import { call, pathOf, save, send } from "../../api.js";
+import { addressOf } from "../../address.js";
+import { call, pathOf, Refusal } from "../../api.js";
 import { fill, h } from "../../dom.js";
-import { chance, rounded, setting } from "../../format.js";
-import { estimate, verdictMark } from "../../parts/answer.js";
-import { likelyTools, putOnBench, trainedRange } from "../../parts/bench.js";
-import { action, button } from "../../parts/fields.js";
-import { dropZone } from "../../parts/files.js";
+import { likelyTools, trainedRange } from "../../parts/bench.js";
+import { dropZone, readingOptions } from "../../parts/files.js";
 import { freedom, freedomColumns, gather } from "../../parts/freedom.js";
-import { card, figure, heading, table, text } from "../../parts/layout.js";
 import { thresholdOf } from "../../parts/limit_fields.js";
-import { empty, hint, later, notice } from "../../parts/notices.js";
+import { empty, later, notice } from "../../parts/notices.js";
 import { appliedLimits } from "../../parts/versions.js";
+import { ranking } from "./ranking.js";
 
-const CANDIDATES = 8;
+const CANDIDATES = 12;
+
 const isLimited = (output) =>
   output.kind === "class"
     ? (output.ok ?? thresholdOf(output)) != null
@@ -45,8 +43,8 @@ export function searchView(bench, controls) {
     const fixed = gather(freedoms, (given) => given.fixed);
     const free = gather(freedoms, (given) => ("min" in given || "choices" in given ? given : undefined));
     const body = { fixed, free, count: CANDIDATES, version: bench.card.version };
-    const found = await call("POST", pathOf(bench.process, "/studies/search"), { body, file: catalogue.file() });
-    return findings(bench, found, fixed);
+    const found = await call("POST", pathOf(bench.process, "/studies/search"), { body, ...catalogue.upload() });
+    return ranking(bench, found, fixed);
   }
 
   changed();
@@ -62,72 +60,32 @@ export function searchView(bench, controls) {
 
 /** The inputs that the catalogue has columns for are taken from it. */
 function catalogueChoice(freedoms) {
-  let chosen;
+  let file;
   const said = h("div");
-  const sameName = (a, b) => a?.trim().toLowerCase() === b.trim().toLowerCase();
-  async function take(file) {
-    chosen = file;
-    const { columns } = await call("POST", "/inspect", { file });
-    const held = ({ input }) =>
-      columns.some(({ name, header }) =>
-        [name, header].some((own) => sameName(input.name, own) || sameName(input.column, own)),
-      );
-    const taken = freedoms.filter(held);
-    for (const each of taken) each.setMode("catalogue");
-    return !taken.length && notice("warning", "No column of this table is named like an input.");
+  const options = readingOptions(() => file && take(file));
+  const key = (name) => name?.trim().toLowerCase();
+
+  async function markColumns() {
+    const { columns } = await call("POST", "/inspect", { file, query: options.query() }).catch(() => ({ columns: [] }));
+    const titles = columns.flatMap(({ name, header }) => [key(name), key(header)]);
+    const held = freedoms.filter(({ input }) => titles.includes(key(input.name)) || titles.includes(key(input.column)));
+    for (const each of held) each.setMode("catalogue");
+    return (
+      !held.length && notice("warning", "Choose “Catalogue” above for each input that this table has a column for.")
+    );
   }
-  const zone = dropZone("A catalogue: one tool a row", (file) => fill(said, later(take, file)));
-  const element = h("details", h("summary", "Choose among the tools that you own"), zone, said);
-  return { element, file: () => (freedoms.some(({ mode }) => mode.value === "catalogue") ? chosen : undefined) };
-}
 
-function findings(bench, found, fixed) {
-  const { process, inputs, outputs } = bench;
-  const { candidates, feasible, detail } = found;
-  const outcome = feasible
-    ? notice("good", h("b", "There are settings that meet every limit. "), "The best comes first.")
-    : notice("warning", h("b", detail), candidates.length > 0 && " These come closest.");
-  if (!candidates.length) return card(null, outcome);
-  const extras = Object.keys(candidates[0].tool ?? {}).filter((key) => !inputs.some(({ name }) => name === key));
-  const ranked = (own) => candidates.map((candidate, index) => figure(`${index + 1}.`, (line) => own(line, candidate)));
-  const lines = [
-    ["Verdict", ({ verdict }) => verdictMark(verdict)],
-    ["Chance of a good joint", ({ p_ok }) => chance(p_ok)],
-    ...extras.map((key) => [key, ({ tool }) => h("b", setting(tool[key]))]),
-    ...inputs
-      .filter(({ name }) => !(name in fixed))
-      .map((input) => [heading(input), (candidate) => h("b", setting(shortened(candidate, input.name, fixed)))]),
-    ...outputs.map((output) => [heading(output), (candidate) => predicted(candidate.outputs[output.name])]),
-    ["", (candidate) => button("Try it", () => tryIt(candidate))],
-  ];
-  function tryIt(candidate) {
-    putOnBench(process, Object.fromEntries(inputs.map(({ name }) => [name, shortened(candidate, name, fixed)])));
-    go(addressOf(process, "try", { check: 1 }));
+  function take(chosen) {
+    file = chosen;
+    fill(said, later(markColumns)).dispatchEvent(new Event("input", { bubbles: true }));
   }
-  const faults = h("div");
-  const download = async () =>
-    save(await send("GET", `/studies/${found.study_id}`, { query: { format: "csv" } }), `${process.name} tools.csv`);
-  return card(
-    null,
-    outcome,
-    h(
-      "div.ranking",
-      table([text("Rank", ([label]) => label), ranked(([, show], candidate) => show(candidate))], lines),
-    ),
-    h(
-      "div.row.spread",
-      hint("Settings outside the trained region are never offered."),
-      action("Download as CSV", faults, download),
-    ),
-    faults,
-  );
-}
 
-/** What was typed or stands in the catalogue keeps every digit. */
-function shortened({ inputs, tool }, name, fixed) {
-  const exact = typeof inputs[name] !== "number" || name in fixed || (tool && name in tool);
-  return exact ? inputs[name] : rounded(inputs[name]);
-}
+  function upload() {
+    if (!freedoms.some(({ mode }) => mode.value === "catalogue")) return {};
+    if (!file) throw new Refusal("Add your catalogue under “Choose among the tools that you own”.");
+    return { file, query: options.query() };
+  }
 
-const predicted = (output) =>
-  output.probabilities ? output.value : h("span.plain", estimate({ ...output, unit: null }));
+  const content = h("div.stack", dropZone("A catalogue: one tool a row", take), said, options.element);
+  return { element: h("details", h("summary", "Choose among the tools that you own"), content), upload };
+}

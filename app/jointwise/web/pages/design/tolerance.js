@@ -3,11 +3,11 @@
 import { pathOf, post, Refusal } from "../../api.js";
 import { COLOURS, limitRules, plot } from "../../charts/plot.js";
 import { fill, h } from "../../dom.js";
-import { chance, count, fixed, NONE, percent, quantity, rounded, titled, toSpread, withUnit } from "../../format.js";
+import { chance, count, errorSize, fixed, percent, rounded, titled, toSpread, withUnit } from "../../format.js";
 import { trainedRange } from "../../parts/bench.js";
 import { field, numberIn, numberInput, select } from "../../parts/fields.js";
 import { valueColumn } from "../../parts/joint_form.js";
-import { card, facts, shareBar, text } from "../../parts/layout.js";
+import { breakable, card, facts, text } from "../../parts/layout.js";
 import { empty, hint, later, notice } from "../../parts/notices.js";
 import { appliedLimits } from "../../parts/versions.js";
 
@@ -76,22 +76,23 @@ function findings({ outputs }, { p_ok, share_outside, outputs: found }) {
   return [
     notice(share_outside > 0 ? "warning" : "info", overall, share_outside > 0 && h("div", outside)),
     outputs.map((output) => (output.kind === "class" ? ofClass : ofNumber)(output, found[output.name])),
+    hint(
+      "The histogram, σ and Cpk show the inputs' scatter alone. The rejects count the model's own error too, ",
+      "its rare large misses included, so they can be higher than a Cpk suggests.",
+    ),
   ];
 }
 
-const rejects = (ppm) => [
-  "Rejects",
-  ppm == null ? NONE : ppm < 1 ? "< 1 ppm" : `${count(Math.round(rounded(ppm, 2)))} ppm`,
-];
+const rejects = (ppm) => ppm != null && ["Rejects", ppm < 1 ? "< 1 ppm" : `${count(Math.round(rounded(ppm, 2)))} ppm`];
 
 function ofNumber(output, own) {
   if (!own.histogram) return card(output.name, hint("The model has no prediction here."));
   const figures = facts([
     ["Mean", withUnit(toSpread(own.mean, own.sd), output.unit)],
-    ["Deviation σ", quantity(own.sd, output.unit, 2)],
-    own.cpk != null && ["Cpk, scatter alone", fixed(own.cpk, 2)],
-    own.cpk_with_model_error != null && ["Cpk with model error", fixed(own.cpk_with_model_error, 2)],
-    own.ppm != null && rejects(own.ppm),
+    ["σ", errorSize(own.sd, output.unit)],
+    own.cpk != null && ["Cpk", fixed(own.cpk, 2)],
+    own.cpk_with_model_error != null && ["With model error", fixed(own.cpk_with_model_error, 2)],
+    rejects(own.ppm),
   ]);
   return card(output.name, figures, h("div.beside", histogram(output, own.histogram), causes(own)));
 }
@@ -107,8 +108,8 @@ function causes({ variance_shares: shares }) {
     .sort(([, a], [, b]) => b - a);
   const bars = largest
     .slice(0, CAUSES_SHOWN)
-    .map(([name, share]) => shareBar(Math.min(share, 1), `${percent(share)} ${name}`));
-  return h("div", bars.length > 0 && hint("The scatter comes from"), bars);
+    .map(([name, share]) => h("li", h("b", percent(Math.min(share, 1))), h("span", breakable(name))));
+  return h("div", bars.length > 0 && hint("The scatter comes from"), h("ul.causes", bars));
 }
 
 function histogram(output, { edges, counts }) {

@@ -7,7 +7,7 @@ import { answerView, settingsList, verdictCounts, verdictMark } from "../../part
 import { button } from "../../parts/fields.js";
 import { card, facts, figure, table, text } from "../../parts/layout.js";
 import { hint, notice } from "../../parts/notices.js";
-import { enterResult } from "../../parts/observation.js";
+import { enterResult, withdrawResult } from "../../parts/observation.js";
 import { DOMAIN, SOURCES } from "../../words.js";
 
 const ROWS_SHOWN = 300;
@@ -43,6 +43,7 @@ function jointView(process, joint) {
     text("Reported", (each) => `${moment(each.created_at)} by ${each.key}`),
     text("Source", (each) => SOURCES[each.source]),
     text("Result", (each) => (each.withdrawn ? [h("s", results(each)), " Withdrawn"] : results(each))),
+    process && figure("", (each) => !each.withdrawn && button("Withdraw", () => withdrawResult(process, each))),
   ];
   const enter = process && !error && button("Enter the result", () => enterResult(process, joint, "production"));
   return [

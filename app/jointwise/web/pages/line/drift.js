@@ -16,7 +16,10 @@ export async function driftView({ process }) {
     list(pathOf(process, "/alerts")),
     get(pathOf(process, "/production-results")),
   ]);
-  const measured = Object.entries(results.outputs).filter(([, own]) => own.measured.length);
+  const drifting = ([name]) => alerts.some(({ open, output }) => open && output === name);
+  const measured = Object.entries(results.outputs)
+    .filter(([, own]) => own.measured.length)
+    .sort((a, b) => drifting(b) - drifting(a));
   const work = (file, options) =>
     call("POST", pathOf(process, "/observations"), { file, query: { ...options, source: "production" } }).then(() =>
       go(),
@@ -47,7 +50,7 @@ function driftCard(name, own, { version, confidence }) {
   const offset = (column) => column.map((value, row) => (value == null ? null : value - predicted[row]));
   const beyond = (row) => own.lower[row] != null && (measured[row] < own.lower[row] || measured[row] > own.upper[row]);
   const describe = (row) =>
-    `${exactMoment(times[row])}\n` +
+    `Observation ${own.observation[row]}, ${exactMoment(times[row])}\n` +
     `Measured ${quantity(measured[row], unit, 4)}\nPredicted ${quantity(predicted[row], unit, 4)}`;
   const points = (label, rows, marker) => {
     const y = rows.map((row) => measured[row] - predicted[row]);
@@ -65,16 +68,16 @@ function driftCard(name, own, { version, confidence }) {
   ];
   const tickvals = x.filter((row) => row % Math.ceil(x.length / TIMES_SHOWN) === 0);
   const chart = plot(`Measured minus predicted ${name}, over time`, traces, {
-    x: { tickvals, ticktext: tickvals.map((row) => moment(times[row])) },
-    y: { title: titled({ name: "Measured − predicted", unit }) },
+    x: { tickvals, ticktext: tickvals.map((row) => `No. ${own.observation[row]}\n${moment(times[row])}`) },
+    y: { title: titled({ name: "Difference", unit }) },
     shapes: [rule("y", 0, { color: COLOURS.muted, width: 1 })],
     showlegend: true,
     height: 220,
   });
-  const share = `${percent(strays.length / x.length)} lie beyond the interval (${percent(1 - confidence)} should).`;
+  const share = `${percent(strays.length / x.length)} are beyond the interval; ${percent(1 - confidence)} is normal.`;
   return card(
     name,
-    hint(`The latest ${counted(x.length, "measurement")} in order, against version ${version}: ${share}`),
+    hint(`Measured minus predicted by version ${version}, for the latest ${counted(x.length, "joint")}. `, share),
     chart,
   );
 }

@@ -4,7 +4,7 @@ import { addressOf } from "../../address.js";
 import { get } from "../../api.js";
 import { predictedAgainstActual, residuals } from "../../charts/accuracy.js";
 import { h } from "../../dom.js";
-import { count, counted, fixed, listed, percent, quantity, titled } from "../../format.js";
+import { count, counted, errorSize, fixed, listed, percent, titled } from "../../format.js";
 import { breakable, card, figure, table, text } from "../../parts/layout.js";
 import { hint, later, notice, warnings } from "../../parts/notices.js";
 import { MEANINGS } from "../../words.js";
@@ -14,15 +14,19 @@ export function accuracyView({ model }) {
   return [card(null, summary(model, tryIt), scores(model), remarks(model)), later(outputCharts, model)];
 }
 
-export function summary({ card: own, outputs, process }, beside) {
+export function summary({ card: own, outputs, numbers, classes, process }, beside) {
   const weak = outputs.filter((output) => !output.card.sufficient).map(({ name }) => name);
-  const tested = `Tested on ${counted(own.rows, "run")}, each left out of training in its turn.`;
+  const measures = [numbers.length && "R² and CoP", classes.length && "AUC"].filter(Boolean).join(", or ");
+  const tested = [
+    `The target is ${measures} above ${process.sufficiency}. `,
+    `The figures come from ${counted(own.rows, "run")}, each predicted by a model that had not seen it.`,
+  ];
   const finding = weak.length
     ? [
         h("b", `${weak.length === outputs.length && weak.length > 1 ? "Every output" : listed(weak)}: `),
-        `below the target of ${process.sufficiency}. Rely on the interval and the verdict, not on the single value.`,
+        "rely on the interval and the verdict, not on the single value.",
       ]
-    : h("b", `Every output is above the target of ${process.sufficiency}.`);
+    : h("b", "Every output meets the accuracy target.");
   return notice(weak.length ? "warning" : "good", h("div.row.spread", h("div", finding, h("small", tested)), beside));
 }
 
@@ -35,8 +39,8 @@ export function scores({ card: own, numbers, classes }) {
   const ofNumbers = [
     metric("R²", ({ r2 }) => fixed(r2, 3), MEANINGS.r2),
     metric("CoP", ({ cop }) => fixed(cop, 3), MEANINGS.cop),
-    metric("Typical error (RMSE)", ({ rmse }, unit) => quantity(rmse, unit, 2), MEANINGS.rmse),
-    metric("Largest error", ({ max_error }, unit) => quantity(max_error, unit, 2)),
+    metric("Typical error (RMSE)", ({ rmse }, unit) => errorSize(rmse, unit), MEANINGS.rmse),
+    metric("Largest error", ({ max_error }, unit) => errorSize(max_error, unit)),
     metric(`Within the ${percent(own.confidence)} interval`, ({ coverage }) => percent(coverage), MEANINGS.coverage),
   ];
   const ofClasses = [
@@ -56,8 +60,8 @@ export function scores({ card: own, numbers, classes }) {
 function failureRecord({ failed_runs, failed_let_through, passing_let_through }) {
   const learned = `${counted(failed_runs, "run")} failed, and taught the model where joints fail.`;
   if (failed_let_through == null) return learned;
-  const [bad, good] = [failed_let_through, passing_let_through].map(percent);
-  return `${learned} That check alone lets through ${bad} of the failed runs, and ${good} of the others.`;
+  const [caught, doubted] = [1 - failed_let_through, 1 - passing_let_through].map(percent);
+  return `${learned} It holds back ${caught} of the failed runs, at the price of doubting ${doubted} of the others.`;
 }
 
 /** The card's warnings, less those that the summary and the table already give. */
@@ -69,14 +73,14 @@ export const remarks = ({ card: own, outputs }) =>
     ),
   ]);
 
-export async function outputCharts(model, height = 260) {
+export async function outputCharts(model, height = 280) {
   const { outputs } = await get(`${model.path}/held-out`);
   return model.outputs.map((output) => {
     if (output.kind === "class") return card(output.name, confusion(output.card.metrics));
     const points = outputs[output.name];
     return card(
       titled(output),
-      h("div.halves", predictedAgainstActual(output, points, height), residuals(output, points, height)),
+      h("div.two-charts", predictedAgainstActual(output, points, height), residuals(output, points, height)),
       points.rows > points.actual.length && hint(`${count(points.actual.length)} of ${counted(points.rows, "run")}.`),
     );
   });

@@ -1,5 +1,7 @@
 // The membership functions and rules of a fuzzy or neuro-fuzzy model.
 
+import { addressOf } from "../../address.js";
+import { list, pathOf } from "../../api.js";
 import { plot } from "../../charts/plot.js";
 import { fill, h } from "../../dom.js";
 import { number, percent, quantity, titled } from "../../format.js";
@@ -10,8 +12,13 @@ import { trainingForm } from "../../parts/training.js";
 import { zoneName } from "./methods.js";
 
 const STEPS = 80;
-const PALETTE = ["#1f5fa8", "#b5651d", "#2a8c82", "#7b4fa3", "#55606c", "#b0447a"];
-const DASHES = ["solid", "dash", "dot", "dashdot", "longdash"];
+const PALETTE = ["#1f5fa8", "#b5651d", "#2a8c82", "#7b4fa3", "#55606c", "#b0447a", "#6b7d1f"];
+// As plotly.js and CSS name them.
+const DASHES = [
+  ["solid", "solid"],
+  ["dash", "dashed"],
+  ["dot", "dotted"],
+];
 
 export function fuzzyView({ model }) {
   const zones = model.card.zones.length ? model.card.zones : [model.card];
@@ -24,11 +31,7 @@ export function fuzzyView({ model }) {
         title: zones.length > 1 ? `${output.name}, for ${zoneName(zone)}` : output.name,
       })),
   );
-  if (!ruled.length) {
-    const offer = "A fuzzy model explains itself as IF-THEN rules. Training one leaves the live version as it is.";
-    const train = model.numbers.length > 0 && trainingForm(model.process, { method: "fuzzy" });
-    return empty(`Version ${model.card.version} has no fuzzy rules`, offer, train);
-  }
+  if (!ruled.length) return withoutRules(model);
   const shown = h("div.stack");
   const show = () => fill(shown, explain(model, ruled[choice.value]));
   const choice = select(
@@ -38,6 +41,18 @@ export function fuzzyView({ model }) {
   );
   show();
   return [h("div.row", field("Output", choice)), shown];
+}
+
+async function withoutRules({ process, card: own, numbers }) {
+  const title = `Version ${own.version} has no fuzzy rules`;
+  if (!numbers.length) return empty(title, "Fuzzy rules describe numeric outputs, and this process has none.");
+  const cards = await list(pathOf(process, "/models"));
+  const version = cards.find(({ outputs }) => Object.values(outputs).some(({ rules }) => rules))?.version;
+  const offer = version
+    ? h("a.button", { href: addressOf(process, "model/rules", { version }) }, `See the rules of version ${version}`)
+    : trainingForm(process, { method: "fuzzy", page: "model/rules" });
+  const about = "A fuzzy model explains itself as IF-THEN rules. Training one leaves the live version as it is.";
+  return empty(title, about, offer);
 }
 
 function explain(model, { output, zone }) {
@@ -57,6 +72,11 @@ function explain(model, { output, zone }) {
     card(
       "Membership functions",
       hint("How strongly each rule applies, from 0 to 1, as one input moves away from the rule's centre."),
+      !details.bells &&
+        h(
+          "div.row",
+          rules.map((_, index) => h("span.unbroken", swatch(index), `Rule ${index + 1}`)),
+        ),
       h("div.thirds", charts),
     ),
     card("Rules", hint("The prediction blends these by their memberships."), table(columns, rules)),
@@ -74,8 +94,13 @@ const classMembership =
   (x) =>
     1 / (1 + (1 / b - 1) * ((x - centre) / ((x < centre ? from : to) - centre)) ** d);
 
-const lineOf = (index) => ({ color: PALETTE[index % PALETTE.length], dash: DASHES[index % DASHES.length], width: 1.5 });
-const swatch = (index) => h("span.swatch", { style: { background: lineOf(index).color } });
+const lineOf = (index) => ({
+  color: PALETTE[index % PALETTE.length],
+  dash: DASHES[index % DASHES.length][0],
+  width: 1.5,
+});
+const swatch = (index) =>
+  h("span.swatch", { style: { borderTop: `2px ${DASHES[index % DASHES.length][1]} ${lineOf(index).color}` } });
 
 function membershipChart(input, { min, max }, curves) {
   const x = Array.from({ length: STEPS + 1 }, (_, step) => min + ((max - min) * step) / STEPS);

@@ -1,7 +1,7 @@
 // Every method that was tried for each output, and which of them make the prediction.
 
 import { h } from "../../dom.js";
-import { fixed, NONE, percent, quantity } from "../../format.js";
+import { errorSize, fixed, NONE, percent, toSpread, withUnit } from "../../format.js";
 import { card, figure, shareBar, table, text } from "../../parts/layout.js";
 import { hint } from "../../parts/notices.js";
 import { MEANINGS, methodName } from "../../words.js";
@@ -15,7 +15,10 @@ export function methodsView({ model }) {
       ? zones.map((zone) => comparison(`${output.name}, for ${zoneName(zone)}`, output, zone.outputs[output.name]))
       : comparison(output.name, output, output.card);
   return [
-    hint("Each method was tested on the same left-out runs. Smaller errors are better."),
+    hint(
+      "Each method was tested on the same left-out runs. Smaller errors are better.",
+      model.card.failure && " Failed runs are not scored here, so the errors may differ from those under Accuracy.",
+    ),
     model.outputs.map(ofZones),
   ];
 }
@@ -28,20 +31,18 @@ export function zoneName({ inputs, rows }) {
 function comparison(title, { kind, unit }, { candidates, folds }) {
   const error = (each) => each.rmse ?? each.log_loss;
   const worst = Math.max(...candidates.map(error)) || 1;
-  const bar = (label) => (each) => shareBar(error(each) / worst, label(error(each)));
-  const treated = new Set(candidates.map((each) => each.filtered_values)).size > 1;
+  const bar = (label) => (each) => shareBar(error(each) / worst, h("span.unbroken", label(error(each))));
+  const usual = candidates.find((each) => each.weight)?.filtered_values;
+  const size = (value) => withUnit(toSpread(value, worst / 10), unit);
   const errors =
     kind === "number"
       ? [
           {
-            ...text(
-              "Typical error (RMSE)",
-              bar((rmse) => quantity(rmse, unit)),
-            ),
+            ...text("Typical error (RMSE)", bar(size)),
             meaning: MEANINGS.rmse,
           },
-          figure("Mean error size", (each) => quantity(each.mae, unit)),
-          figure("Largest error", (each) => quantity(each.max_error, unit)),
+          figure("Mean error size", (each) => size(each.mae)),
+          figure("Largest error", (each) => errorSize(each.max_error, unit)),
         ]
       : [
           text(
@@ -53,7 +54,7 @@ function comparison(title, { kind, unit }, { candidates, folds }) {
   const columns = [
     text("Method", (each) => [
       h(each.weight ? "b" : "span", methodName(each.method)),
-      treated && h("span.hint", " ", TREATMENTS[each.filtered_values]),
+      each.filtered_values !== usual && h("span.hint", " ", TREATMENTS[each.filtered_values]),
     ]),
     errors,
     figure("Share of the prediction", (each) => (each.weight ? h("b", percent(each.weight)) : NONE)),

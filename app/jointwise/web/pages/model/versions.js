@@ -3,7 +3,7 @@
 import { addressOf } from "../../address.js";
 import { get, list, pathOf } from "../../api.js";
 import { fill, h } from "../../dom.js";
-import { count, fixed, moment, NONE, percent, quantity, span, withUnit } from "../../format.js";
+import { count, errorSize, fixed, moment, NONE, percent, span, withUnit } from "../../format.js";
 import { datasetName } from "../../parts/data_report.js";
 import { button, field, select } from "../../parts/fields.js";
 import { card, figure, table, text } from "../../parts/layout.js";
@@ -33,9 +33,10 @@ export async function versionsView({ process, model }) {
   return [shown, card("Made live", later(promotions, process))];
 }
 
-export function origin({ adaptation, parent, method }) {
-  if (!adaptation) return `Trained: ${METHODS[method].toLowerCase()}`;
-  return `Adapted${parent ? ` from version ${parent}` : ""}${adaptation.passed ? "" : "; failed the check"}`;
+export function origin({ adaptation, parent, method, datasets }) {
+  if (!datasets.length) return "Imported";
+  if (!adaptation) return `Trained: ${METHODS[method]}`;
+  return `Adapted from version ${parent}${adaptation.passed ? "" : "; failed the check"}`;
 }
 
 function lineage(process, cards, datasets) {
@@ -47,8 +48,10 @@ function lineage(process, cards, datasets) {
   const link = (page, { version }, label) => h("a", { href: addressOf(process, page, { version }) }, label);
   const columns = [
     text("Version", (own) => link("model", own, h("b.unbroken", `Version ${own.version}`))),
-    text("Origin", (own) => (own.adaptation ? link("adapt/result", own, origin(own)) : origin(own))),
-    text("Learned from", (own) => (own.adaptation ? `+ ${names(own.adaptation.datasets)}` : names(own.datasets))),
+    text("Origin", (own) => (own.adaptation && own.parent ? link("adapt/result", own, origin(own)) : origin(own))),
+    text("Learned from", (own) =>
+      own.adaptation && own.parent ? `+  ${names(own.adaptation.datasets)}` : names(own.datasets),
+    ),
     figure("Runs", (own) => count(own.rows)),
     text("Made", (own) => `${moment(own.created_at)} by ${own.key}`),
     figure("", (own) => (own.live ? h("span.tag.live", "Live") : promoteButton(process, own))),
@@ -62,7 +65,7 @@ function sideBySide({ card: viewed, process }, recent) {
   const options = cards.map(({ version }, index) => [index, `Version ${version}`]);
   const indexOf = (wanted) => cards.findIndex(({ version }) => version === wanted);
   const choices = [other, viewed.version].sort((a, b) => a - b).map((version) => select(options, indexOf(version)));
-  const shown = h("div");
+  const shown = h("div.narrow");
   const show = () =>
     fill(
       shown,
@@ -89,7 +92,7 @@ function differences(process, pair) {
       ? [line("AUC", "auc", score), line("defects found", "recall", percent)]
       : [
           line("R²", "r2", score),
-          line("typical error", "rmse", (rmse) => quantity(rmse, unit, 3)),
+          line("typical error", "rmse", (rmse) => errorSize(rmse, unit)),
           line("within the interval", "coverage", percent),
         ];
   };

@@ -3,7 +3,7 @@
 import { call, Refusal } from "../../api.js";
 import { fill, h } from "../../dom.js";
 import { counted, span } from "../../format.js";
-import { select, textInput } from "../../parts/fields.js";
+import { field, select, textInput } from "../../parts/fields.js";
 import { breakable, table, text } from "../../parts/layout.js";
 import { boundFields, goodLabels } from "../../parts/limit_fields.js";
 
@@ -24,6 +24,8 @@ export function columnEditor(source, inspection) {
   const rows = inspection.columns.map(columnRow);
   const playing = (roles) => rows.filter(({ role }) => roles.includes(role.value));
   const tally = h("span.hint", { role: "status" });
+  const markers = inspection.process.missing.join("; ");
+  const missing = textInput(markers, { placeholder: "-99; not measured", maxLength: 2000 });
   function retally() {
     const limited = playing(OUTPUTS).filter((row) => row.isLimited()).length;
     const said = `${counted(playing(INPUTS).length, "input")} and ${counted(playing(OUTPUTS).length, "output")}`;
@@ -48,7 +50,17 @@ export function columnEditor(source, inspection) {
     const found = columns.filter(({ role }) => role === "group").flatMap(({ name, header }) => [name, header]);
     const added = headers(playing(["group"])).filter((header) => !found.includes(header));
     const groups = [...process.group_by.filter((name) => !declined(name)), ...added];
-    return { ...process, inputs: variables(inputs), outputs: variables(outputs), group_by: groups };
+    const typed = missing.value
+      .split(";")
+      .map((marker) => marker.trim())
+      .filter(Boolean);
+    return {
+      ...process,
+      inputs: variables(inputs),
+      outputs: variables(outputs),
+      group_by: groups,
+      missing: missing.value === markers ? process.missing : typed,
+    };
   }
 
   const columns = [
@@ -56,11 +68,18 @@ export function columnEditor(source, inspection) {
     text("Holds", ({ column }) => h("span.hint", holdings(column))),
     text("Role", (row) => row.role),
     text("Unit", (row) => row.unitCell),
-    text("Acceptable", (row) => row.acceptable),
-    { ...text("Failed unless", (row) => row.filter), meaning: "Optional. A run beyond these values counts as failed." },
+    text("Acceptable values", (row) => [row.acceptable, row.why]),
+    {
+      ...text("A run fails unless it is", (row) => row.filter),
+      meaning: "Optional. A run beyond these values counts as failed.",
+    },
   ];
   retally();
-  return { element: h("div.inputs", { oninput: retally }, table(columns, rows)), tally, read };
+  const element = [
+    h("div.inputs", { oninput: retally }, table(columns, rows)),
+    h("div.row", field("Cells that mean “no value”", missing, "Empty cells, NA and dashes always do.")),
+  ];
+  return { element, tally, read };
 }
 
 function holdings({ kind, min, max, levels, distinct, missing }) {
@@ -91,6 +110,7 @@ function columnRow(column) {
   const unit = textInput(column.unit, { className: "unit", "aria-label": `Unit of ${name}` });
   const [limits, valid] = [boundFields(`acceptable ${name}`), boundFields(`valid ${name}`)];
   const good = goodLabels(levels ?? []);
+  const why = h("small", column.reason);
   // A disabled fieldset keeps what a role does not use out of the form's checks.
   const parts = [
     [h("fieldset", unit), ["input", "output"]],
@@ -100,6 +120,7 @@ function columnRow(column) {
   ];
   function show() {
     for (const [part, roles] of parts) part.hidden = part.disabled = !roles.includes(role.value);
+    why.hidden = role.value !== first || [...INPUTS, ...OUTPUTS].includes(first);
   }
 
   function variable(proposed) {
@@ -121,5 +142,5 @@ function columnRow(column) {
       );
   show();
   const [unitCell, limitsCell, labelsCell, filter] = parts.map(([part]) => part);
-  return { column, role, unitCell, acceptable: [limitsCell, labelsCell], filter, variable, isLimited };
+  return { column, role, unitCell, acceptable: [limitsCell, labelsCell], filter, why, variable, isLimited };
 }
