@@ -14,7 +14,7 @@ import numpy as np
 from scipy.stats import qmc
 
 from benchmarks import public_data
-from benchmarks.routes import timed
+from benchmarks.interfaces.bench import seconds
 from benchmarks.service import Service
 from jointwise.examples import clinching, riveting
 from jointwise.examples.example import Example, hypercube
@@ -116,11 +116,8 @@ def times(service: Service) -> None:
             ("sensitivity", "sensitivity", {"fixed": stack}),
         ]:
             path = f"/processes/{name}/studies/{kind}"
-            timed(
-                f"clinching, {name}: {label}",
-                lambda path=path, request=request: service.api.post(path, json=request).raise_for_status(),
-                3,
-            )
+            took = seconds(lambda _, path=path, body=request: service.api.post(path, json=body).raise_for_status())
+            print(f"{f'clinching, {name}: {label}':48} {took * 1e3:10.1f} ms", flush=True)
 
 
 def main() -> None:

@@ -55,6 +55,8 @@ def _without_defaults(value: Any) -> Any:
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
+    if isinstance(value, Sequence):
+        return list(value)
     raise TypeError(f"{type(value).__name__} is no number, text, list or dict")
 
 

@@ -1,0 +1,54 @@
+"""python -m benchmarks.interfaces [overhead] [FEATURE ...]
+
+Prints Markdown tables. The command line's times include starting Python, and printing for people.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.interfaces import overhead, studies  # noqa: F401  (it adds to FEATURES)
+from benchmarks.interfaces.bench import Bench, seconds
+from benchmarks.interfaces.features import FEATURES, Case
+from benchmarks.service import Service
+from jointwise.cli.exits import Exit
+from jointwise.client import Client
+
+_ANSWERED = (Exit.DONE, Exit.NOT_OK, Exit.NOT_DECIDABLE, Exit.NOT_PASSED)
+
+
+def cells(service: Service, case: Case) -> list[str]:
+    def run(prepared: object) -> None:
+        assert case.command
+        # With no key given, as on the service's machine.
+        command = [*service.program, *map(str, case.command(prepared))]
+        done = subprocess.run(command, env=service.environment | {"JOINTWISE_URL": service.url}, capture_output=True)
+        assert done.returncode in _ANSWERED, done.stderr.decode()
+
+    times = [way and seconds(way, case.prepare) for way in (case.http, case.client, case.command and run)]
+    return [case.size, *(f"{1e3 * own:,.{1 if own < 0.01 else 0}f}" if own else "" for own in times)]
+
+
+def main(asked: list[str]) -> None:
+    if unknown := set(asked) - {"overhead", *FEATURES}:
+        sys.exit(f"Unknown: {', '.join(unknown)}. There are: overhead, {', '.join(FEATURES)}.")
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Service(Path(scratch)) as service,
+        Client(service.url, service.environment["JOINTWISE_ADMIN_KEY"]) as client,
+    ):
+        small, large = Bench(service, client, large=False), Bench(service, client, large=True)
+        if not asked or "overhead" in asked:
+            overhead.client_overhead(small)
+            overhead.start_times()
+        if names := [name for name in FEATURES if not asked or name in asked]:
+            print("| Feature, ms | Small | HTTP | Client | Command | Large | HTTP | Client | Command |")
+            print("|---|" + "---|--:|--:|--:|" * 2)
+        for name in names:
+            row = [name, *(cell for bench in (small, large) for cell in cells(service, FEATURES[name](bench)))]
+            print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
