@@ -5,13 +5,11 @@
 Replace `simulate` with a call to your solver. As it stands it computes the demo's synthetic clinching formula.
 """
 
-import json
 import os
 import sys
 from typing import Any
-from urllib.parse import quote
-from urllib.request import Request, urlopen
 
+from jointwise.client import Client, JobFailed
 from jointwise.examples.clinching import truth
 
 MOST_ENTRIES = 10
@@ -22,31 +20,24 @@ def simulate(inputs: dict[str, Any]) -> dict[str, float]:
     return {name: float(value) for name, value in truth(inputs, HARDNESS[inputs["material"]]).items()}
 
 
+def report(client: Client, job: int) -> None:
+    try:
+        result = client.wait(job).result or {}
+        print(f"Version {result['version']}: passed {result.get('passed')}, live {result.get('live')}")
+    except JobFailed as failure:
+        print(failure)
+
+
 def main(url: str, process: str) -> None:
-    def call(path: str, body: object = None) -> Any:
-        data = None if body is None else json.dumps(body).encode()
-        with urlopen(Request(url + path, data, {"X-API-Key": os.environ["JOINTWISE_KEY"]})) as reply:
-            return json.load(reply)
-
-    def report(job: Any) -> None:
-        while (job := call(f"/api/v1/jobs/{job['id']}?wait=30"))["status"] in ("queued", "running"):
-            pass
-        result = job["result"] or {}
-        print(job["error"] or f"Version {result['version']}: passed {result.get('passed')}, live {result.get('live')}")
-
-    home, assimilation = f"/api/v1/processes/{quote(process)}", None
-    entries = call(f"{home}/backlog?limit={MOST_ENTRIES}")["items"]
-    for entry in (entry for entry in entries if entry["action"] == "simulate_point"):
-        observation = {"outputs": simulate(entry["inputs"]), "row": entry["row"]}
-        assimilation = (
-            call(f"/api/v1/decisions/{entry['decision_id']}/observations", observation)["job"] or assimilation
-        )
-    if assimilation:
-        report({"id": assimilation})
-    for entry in (entry for entry in entries if entry["action"] == "collect_data"):
-        rows = [inputs | simulate(inputs) for inputs in call(entry["plan"]["path"], entry["plan"]["body"])["rows"]]
-        dataset = call(f"{home}/datasets", {"rows": rows})
-        report(call(f"{home}/adaptations", {"datasets": [dataset["id"]]}))
+    with Client(url, os.environ["JOINTWISE_KEY"]) as client:
+        entries, assimilation = client.backlog(process, limit=MOST_ENTRIES), None
+        for entry in (entry for entry in entries if entry.action == "simulate_point"):
+            assimilation = client.observe(entry.decision_id, simulate(entry.inputs), row=entry.row).job or assimilation
+        if assimilation:
+            report(client, assimilation)
+        for entry in (entry for entry in entries if entry.action == "collect_data"):
+            rows = [inputs | simulate(inputs) for inputs in client.plan(process, **entry.plan.body).rows]
+            report(client, client.adapt(process, [client.upload(process, rows).id], wait=False).id)
 
 
 if __name__ == "__main__":
