@@ -33,7 +33,7 @@ def start_times() -> None:
 
 
 def client_overhead(bench: Bench) -> None:
-    """The three take turns in random order, so that the machine's moods fall on all alike. The bare calls send no request id."""
+    """The three take turns in random order, so that noise falls on all alike. The bare calls send no request id."""
     name, api = bench.process, bench.service.api
     path, body = f"/processes/{name}/predict", {"inputs": bench.joint}
     with closing(http.client.HTTPConnection("127.0.0.1", bench.service.port)) as bare:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, RootModel
 from jointwise.client.connection import Connection, Reply, route
 from jointwise.client.processes import Reading
 from jointwise.client.values import Array, File, Limits, Named, Table, as_columns
+from jointwise.contract.batch_files import COUNTS_HEADER, DECISION_HEADER, VERSION_HEADER
 from jointwise.contract.paging import Page
 from jointwise.contract.prediction import BatchDecision, BatchMatch, BatchReply, Decision, PredictReply
 
@@ -78,9 +79,9 @@ class PredictionCalls(Connection):
         query["request_id"] = request_id or _new_request_id()
         response = self._send_file(route("processes", process, "predict-file"), file, query, repeatable=True)
         return PredictedFile(
-            decision_id=response.headers["jointwise-decision-id"],
-            version=response.headers["jointwise-version"],
-            counts=json.loads(response.headers["jointwise-counts"]),
+            decision_id=response.headers[DECISION_HEADER],
+            version=response.headers[VERSION_HEADER],
+            counts=json.loads(response.headers[COUNTS_HEADER]),
             content=response.content,
         )
 
