@@ -1,8 +1,10 @@
 """Setting up the child processes that do heavy work beside the API."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Callable
 from threading import Thread
@@ -11,6 +13,8 @@ from threadpoolctl import threadpool_limits
 
 # Forking a process that has threads and open connections is unsafe, and Windows cannot.
 SPAWN = multiprocessing.get_context("spawn")
+# The handle by which a Windows process names itself.
+_THIS_PROCESS = ctypes.c_void_p(-1)
 
 
 def use_one_blas_thread() -> None:
@@ -21,10 +25,14 @@ def use_one_blas_thread() -> None:
     threadpool_limits(1)
 
 
-def give_way_to_predictions() -> None:
+def give_way_to_predictions(lowest: bool = False) -> None:
+    """`lowest` is for work that no request waits for. Call it early: on Linux it reaches only later threads."""
     use_one_blas_thread()
-    if sys.platform != "win32":
-        os.nice(5)
+    if sys.platform == "win32":
+        priority = subprocess.IDLE_PRIORITY_CLASS if lowest else subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        ctypes.windll.kernel32.SetPriorityClass(_THIS_PROCESS, priority)
+    else:
+        os.nice(6 if lowest else 5)
 
 
 def follow_parent(when_gone: Callable[[], object]) -> None:

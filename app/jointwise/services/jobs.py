@@ -3,8 +3,9 @@
 import logging
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import exc
 
 from jointwise.contract.errors import JointwiseError
 from jointwise.contract.fields import MAX_ID
@@ -22,6 +23,11 @@ _RUNNERS = {
     enqueueing.COMPARISON: comparison.run_comparison,
 }
 _REPORT_SECONDS = 0.3
+_RETRY_SECONDS = 1.0
+_ATTEMPTS = 5
+# PostgreSQL's driver calls a read-only standby, and a transaction ended for idling, internal errors.
+_OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+Result = TypeVar("Result")
 _log = logging.getLogger(__name__)
 
 
@@ -52,36 +58,68 @@ def fail(database: Database, job_id: int, reason: str) -> None:
         jobs.end(connection, job_id, "failed", error=reason)
 
 
-def run(database: Database, job_id: int) -> None:
+def retire_worker(database: Database, worker_id: str) -> None:
+    with database.writing() as connection:
+        jobs.retire(connection, worker_id)
+
+
+def run(database: Database, job_id: int) -> Job:
     """Safe to repeat: a job that has ended is left alone, and one that was interrupted starts over."""
-    report = _reporter(database, job_id)
-    try:
-        job = get(database, job_id)
-        if job.kind == enqueueing.ASSIMILATION:
-            adaptation.wait_for_the_burst_to_end(database, job)
-        report(0.0)
-        _RUNNERS[job.kind](database, job, report)
-    except _Ended:
-        return
-    except JointwiseError as error:
-        fail(database, job_id, str(error))
-    except OperationalError as error:
-        fail(database, job_id, f"The database failed ({error.orig}). Start the job again.")
-    except Exception as error:
-        _log.exception("Job %s failed", job_id)
-        fail(database, job_id, f"Unexpected {type(error).__name__}: {str(error)[:500]}")
+    if reason := _failure(database, job_id):
+        _once_it_can(lambda: fail(database, job_id, reason))
+    return _once_it_can(lambda: get(database, job_id))
+
+
+def _failure(database: Database, job_id: int) -> str | None:
+    for _ in range(_ATTEMPTS):
+        try:
+            _attempt(database, job_id)
+            return None
+        except _Ended:
+            return None
+        except JointwiseError as error:
+            return str(error)
+        except _OUTAGES as error:
+            cause = getattr(error, "orig", error)
+            _log.warning("Job %s lost the database, and starts over once it is back: %s", job_id, cause)
+            time.sleep(_RETRY_SECONDS)
+        except Exception as error:
+            _log.exception("Job %s failed", job_id)
+            return f"Unexpected {type(error).__name__}: {str(error)[:500]}"
+    return f"The database failed again and again ({cause}). Start the job again."
+
+
+def _attempt(database: Database, job_id: int) -> None:
+    job, report = _once_it_can(lambda: get(database, job_id)), _reporter(database, job_id)
+    if job.kind == enqueueing.ASSIMILATION:
+        adaptation.wait_for_the_burst_to_end(database, job)
+    report(0.0)
+    _RUNNERS[job.kind](database, job, report)
+
+
+def _once_it_can(action: Callable[[], Result]) -> Result:
+    """Waits out a database that is down or full."""
+    while True:
+        try:
+            return action()
+        except _OUTAGES:
+            time.sleep(_RETRY_SECONDS)
 
 
 def _reporter(database: Database, job_id: int) -> Callable[[float], None]:
+    """While the database is away, a report waits: the job pauses, and keeps its work."""
     due = 0.0
+
+    def is_open(fraction: float) -> bool:
+        with database.writing() as connection:
+            return jobs.mark_running(connection, job_id, round(min(fraction, 0.99), 3))
 
     def report(fraction: float) -> None:
         nonlocal due
         if time.monotonic() < due:
             return
-        with database.writing() as connection:
-            if not jobs.mark_running(connection, job_id, round(min(fraction, 0.99), 3)):
-                raise _Ended
+        if not _once_it_can(lambda: is_open(fraction)):
+            raise _Ended
         due = time.monotonic() + _REPORT_SECONDS
 
     return report

@@ -33,6 +33,7 @@ class _Order(BaseModel):
 
 def request_training(database: Database, enqueue: Enqueue, name: str, request: TrainingRequest, key: str) -> Job:
     with database.writing() as connection:
+        processes.lock(connection, name)
         process_id, process = processes.get(connection, name)
         chosen = chosen_datasets(connection, process_id, name, request.datasets)
         order = _Order(

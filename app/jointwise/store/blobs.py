@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from hashlib import sha256
+from operator import itemgetter
 
 import sqlalchemy as sa
 
 from jointwise.contract.errors import Unavailable
 from jointwise.store.database import Database, insert_if_new
+from jointwise.store.locks import release_if_frozen
 from jointwise.store.tables import blobs
 
 CHUNK_BYTES = 256 * 1024
@@ -22,7 +24,10 @@ def save(database: Database, contents: Iterable[bytes]) -> None:
     size = 0
 
     def commit() -> None:
+        # In one order, or two writers of the same blobs could each wait for the other.
+        pending.sort(key=itemgetter("digest", "position"))
         with database.writing() as connection:
+            release_if_frozen(connection)
             connection.execute(insert_if_new(connection, blobs), pending)
         pending.clear()
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from jointwise.contract.errors import NotFound
 from jointwise.contract.training import Job, JobStatus
+from jointwise.store.locks import release_if_frozen
 from jointwise.store.tables import UtcTime, jobs, now, processes, workers
 
 _NAMED = sa.select(jobs, processes.c.name).join_from(jobs, processes)
@@ -63,6 +64,7 @@ def join_queued(connection: sa.Connection, process_id: int, kind: str) -> int | 
 
 
 def _update_if_open(connection: sa.Connection, job_id: int, **values: Any) -> bool:
+    release_if_frozen(connection)
     return connection.execute(jobs.update().where(jobs.c.id == job_id, _OPEN).values(**values)).rowcount == 1
 
 
@@ -81,9 +83,14 @@ def beat(connection: sa.Connection, worker_id: str, patience: timedelta) -> set[
     """Record a heartbeat, forget the workers silent for longer than `patience`, and name the rest."""
     # The database's clock, since the workers' machines may disagree.
     moment = connection.execute(sa.select(sa.type_coerce(sa.func.current_timestamp(), UtcTime()))).scalar_one()
-    connection.execute(workers.delete().where((workers.c.id == worker_id) | (workers.c.seen_at < moment - patience)))
+    silent = workers.c.seen_at < moment - patience
+    release_if_frozen(connection)
+    retire(connection, worker_id)
     connection.execute(workers.insert().values(id=worker_id, seen_at=moment))
-    return set(connection.scalars(sa.select(workers.c.id)))
+    # A worker that froze in its own beat holds its row.
+    unlocked = sa.select(workers.c.id).where(silent).with_for_update(skip_locked=True)
+    connection.execute(workers.delete().where(workers.c.id.in_(unlocked)))
+    return set(connection.scalars(sa.select(workers.c.id).where(~silent)))
 
 
 def retire(connection: sa.Connection, worker_id: str) -> None:

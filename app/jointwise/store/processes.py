@@ -8,6 +8,7 @@ from jointwise.contract.errors import NotFound
 from jointwise.contract.process import Process, ProcessSpec
 from jointwise.contract.training import Promotion
 from jointwise.store.database import insert_if_new
+from jointwise.store.locks import release_if_frozen
 from jointwise.store.tables import changes, processes, promotions, revisions
 
 _CHANGE_COUNT = sa.select(changes.c.count)
@@ -58,7 +59,16 @@ def get(connection: sa.Connection, name: str, revision: int | None = None) -> St
 
 def lock(connection: sa.Connection, name: str) -> None:
     """Make other writers to this process wait for the transaction. SQLite's one writer already does."""
-    connection.execute(sa.select(processes.c.id).where(processes.c.name == name).with_for_update(key_share=True))
+    _lock(connection, processes.c.name == name)
+
+
+def lock_by_id(connection: sa.Connection, process_id: int) -> None:
+    _lock(connection, processes.c.id == process_id)
+
+
+def _lock(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    release_if_frozen(connection)
+    connection.execute(sa.select(processes.c.id).where(which).with_for_update(key_share=True))
 
 
 def every(connection: sa.Connection) -> list[Process]:
