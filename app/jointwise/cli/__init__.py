@@ -2,7 +2,7 @@
 
 import typer
 
-from jointwise.cli import adapting, keys, listings, operations, predicting, studies, training
+from jointwise.cli import adapting, archive, keys, listings, operations, predicting, studies, training
 
 app = typer.Typer(
     help="Checked, recorded joint-quality predictions. Start with `jointwise demo`, or `jointwise serve`.",
@@ -10,6 +10,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (operations, training, predicting, adapting, studies, listings):
+for commands in (operations, training, predicting, adapting, studies, listings, archive):
     app.add_typer(commands.app)
 app.add_typer(keys.app, name="keys")

@@ -2,6 +2,7 @@
 
 from jointwise.client.adaptation import AdaptationCalls
 from jointwise.client.administration import AdministrationCalls
+from jointwise.client.archive import ArchiveCalls
 from jointwise.client.errors import (
     Conflict,
     InvalidInput,
@@ -34,7 +35,7 @@ __all__ = [
 ]
 
 
-class Client(PredictionCalls, ProcessCalls, ModelCalls, AdaptationCalls, StudyCalls, AdministrationCalls):
+class Client(PredictionCalls, ProcessCalls, ModelCalls, AdaptationCalls, StudyCalls, ArchiveCalls, AdministrationCalls):
     """A connection to a Jointwise service. Keep one and share it, between threads too.
 
         with Client("http://127.0.0.1:8000", key) as client:

@@ -8,10 +8,11 @@ import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 
 from jointwise.contract.adaptation import Observation
+from jointwise.contract.errors import NotFound
 from jointwise.contract.keys import Caller
 from jointwise.contract.paging import Page
 from jointwise.contract.prediction import DecisionSearch
-from jointwise.store import decisions, observations, processes
+from jointwise.store import decisions, exports, observations, processes
 from jointwise.store.database import Database
 from jointwise.store.decisions import StoredDecision
 
@@ -19,7 +20,12 @@ from jointwise.store.decisions import StoredDecision
 def get(database: Database, decision_id: UUID, caller: Caller) -> bytes:
     """As JSON, since a batch's columns are too large to validate again."""
     with database.reading() as connection:
-        return to_json(_with_observations(connection, decisions.get(connection, decision_id, _only_key(caller))))
+        try:
+            stored = decisions.get(connection, decision_id, _only_key(caller))
+        except NotFound:
+            exports.require_unpruned(connection, decision_id)
+            raise
+        return to_json(_with_observations(connection, stored))
 
 
 def find(database: Database, search: DecisionSearch, caller: Caller) -> Page[dict[str, Any]]:

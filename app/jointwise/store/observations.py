@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import sqlalchemy as sa
+from sqlalchemy.exc import IntegrityError
 
 from jointwise.contract.adaptation import Observation, Withdrawal
 from jointwise.contract.errors import NotFound
@@ -43,7 +44,11 @@ def _read(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> list
 
 
 def add(connection: sa.Connection, **values: Any) -> int:
-    observation_id: int = connection.execute(observations.insert().returning(observations.c.id), values).scalar_one()
+    try:
+        added = connection.execute(observations.insert().returning(observations.c.id), values)
+    except IntegrityError as error:
+        raise NotFound(f"Decision {UUID(bytes=values['decision_id'])} has just been pruned.") from error
+    observation_id: int = added.scalar_one()
     return observation_id
 
 

@@ -1,5 +1,6 @@
 """Trees of parts as a JSON manifest that names `.npy` blobs. Nothing is ever pickled."""
 
+from collections.abc import Callable
 from io import BytesIO
 from typing import Any
 
@@ -31,11 +32,12 @@ def flatten(part: Part) -> tuple[Manifest, list[bytes]]:
 
 
 def load(connection: sa.Connection, manifest: Manifest) -> Part:
-    arrays = {
-        name: np.load(BytesIO(blobs.load(connection, digest)), allow_pickle=False)
-        for name, digest in manifest["arrays"].items()
-    }
-    children = {name: load(connection, child) for name, child in manifest["children"].items()}
+    return assemble(manifest, lambda digest: np.load(BytesIO(blobs.load(connection, digest)), allow_pickle=False))
+
+
+def assemble(manifest: Manifest, array_of: Callable[[str], NDArray[Any]]) -> Part:
+    arrays = {name: array_of(digest) for name, digest in manifest["arrays"].items()}
+    children = {name: assemble(child, array_of) for name, child in manifest["children"].items()}
     return Part(manifest["kind"], manifest["format"], manifest["settings"], arrays, children)
 
 

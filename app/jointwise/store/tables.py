@@ -21,6 +21,9 @@ class UtcTime(sa.TypeDecorator[datetime]):
     impl = sa.DateTime(timezone=True)
     cache_ok = True
 
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         if value is None:
             return None
@@ -116,6 +119,9 @@ jobs = sa.Table(
 
 workers = sa.Table("workers", metadata, sa.Column("id", sa.Text, primary_key=True), _required("seen_at", UtcTime))
 
+# Always empty: the readiness check writes a row and deletes it.
+probes = sa.Table("probes", metadata, _required("made_at", UtcTime))
+
 versions = sa.Table(
     "versions",
     metadata,
@@ -150,6 +156,7 @@ DECISION_COUNTS = (
 )
 
 DOUBTED = "simulate_point + collect_data > 0"
+IN_SHARED_BLOBS = "format = 2"
 
 
 def _where(condition: str) -> dict[str, Any]:
@@ -180,6 +187,7 @@ decisions = sa.Table(
     _required("version", sa.Integer),
     *_authorship(),
     sa.Column("request_id", sa.Text),
+    # No longer written or read. Dropping it would rewrite the table.
     sa.Column("request_digest", sa.LargeBinary),
     _required("batch", sa.Boolean),
     *(_required(name, sa.Integer) for name in DECISION_COUNTS),
@@ -197,6 +205,7 @@ decisions = sa.Table(
     ),
     sa.Index(None, "key_name", "id"),
     sa.Index("ix_decisions_doubted", "process_id", "id", **_where(DOUBTED)),
+    sa.Index("ix_decisions_shared_blobs", "request", **_where(IN_SHARED_BLOBS)),
 )
 
 decision_parts = sa.Table(
@@ -283,4 +292,29 @@ studies = sa.Table(
     _required("findings", sa.Text),
     *_authorship(),
     sa.Index(None, "process_id", "id"),
+)
+
+exports = sa.Table(
+    "exports",
+    metadata,
+    _id(),
+    sa.Column("process_id", sa.Integer, sa.ForeignKey("processes.id")),
+    sa.Column("starts_at", UtcTime),
+    _required("ends_at", UtcTime),
+    _required("warnings", sa.JSON),
+    *_authorship(),
+    _required("pruned", sa.BigInteger),
+    sa.Column("pruned_sha256", sa.Text),
+    sa.Column("pruned_by", sa.Text),
+    sa.Column("pruned_at", UtcTime),
+)
+
+# A download that ran to its end. `pages` is the digest of a blob that says which decisions it held.
+export_files = sa.Table(
+    "export_files",
+    metadata,
+    sa.Column("export_id", sa.Integer, sa.ForeignKey("exports.id"), primary_key=True),
+    sa.Column("sha256", sa.Text, primary_key=True),
+    _required("pages", sa.Text),
+    *_authorship(),
 )

@@ -33,6 +33,12 @@ def get(connection: sa.Connection, owner: StoredProcess, number: int) -> StoredV
     return StoredVersion(*_one(connection, query, owner, number))
 
 
+def stored_card(connection: sa.Connection, owner: StoredProcess, number: int) -> dict[str, Any]:
+    """The part of the card that holds wherever the version is."""
+    findings: dict[str, Any] = _one(connection, sa.select(versions.c.card), owner, number).card
+    return findings
+
+
 def _card(row: sa.Row[*tuple[Any, ...]], owner: StoredProcess) -> ModelCard:
     renamed = {"version": row.number, "job": row.job_id, "key": row.key_name}
     state = {"process": owner.process.name, "live": row.number == owner.process.live_version}

@@ -1,0 +1,16 @@
+"""Whether a decision could be recorded now."""
+
+from jointwise.contract.errors import Unavailable
+from jointwise.store.database import Database
+from jointwise.store.migrate import known_schemas, schema_of
+from jointwise.store.tables import now, probes
+
+
+def probe(database: Database) -> None:
+    """Commits a write, since a full disk and a standby server both answer reads."""
+    with database.writing() as connection:
+        if (found := schema_of(connection)) != (needed := known_schemas()[0]):
+            raise Unavailable(f"The database has schema {found}, and this release needs {needed}.")
+        # A row of its own, so that no replica waits for another.
+        connection.execute(probes.insert().values(made_at=now()))
+        connection.execute(probes.delete())
