@@ -12,10 +12,10 @@ import xlsxwriter
 from jointwise.contract.fields import label_text
 from jointwise.files.numbers import is_number
 
-# Also after a semicolon or tab, where an Excel of another language would start a new cell.
-_CELL_START = r"(?:^|(?<=[;\t]))"
-_FORMULA = re.compile(rf"{_CELL_START}(?=\s*[=+@-]|[\t\r])")
-_GUARD = re.compile(rf"{_CELL_START}'(?=\s*[=+@-]|[\t\r])")
+# Also after a semicolon, tab or line break, where an Excel of another language would start a new cell.
+_CELL_START, _FORMULA_START = r"(?:^|(?<=[;\t\r\n]))", r'(?=[ "]*[=+@-])'
+_FORMULA = re.compile(_CELL_START + _FORMULA_START)
+_GUARD = re.compile(f"{_CELL_START}'{_FORMULA_START}")
 _WIDEST_COLUMN = 30
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO, TextIOWrapper
+from math import inf
 
 import charset_normalizer
 
@@ -15,6 +16,7 @@ from jointwise.contract.errors import InvalidInput
 from jointwise.contract.limits import MAX_ROW_CHARACTERS, MAX_ROWS
 from jointwise.files import workbooks
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]+', re.IGNORECASE)
 
 Cells = Sequence[object]
@@ -59,7 +61,9 @@ def grids(data: bytes, options: FileOptions) -> list[Grid]:
 
 
 def _encoding(data: bytes) -> str:
-    best = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Whichever reads it, in this order. Judged by its looks, a table in UTF-8 with a few µ or € passes for cp1252.
+    readable = charset_normalizer.from_bytes(data, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    best = min(readable, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if best is None:
         raise InvalidInput(
             "The file is neither a workbook nor text in UTF-8, UTF-16 or cp1252. If it is text, give its `encoding`."

@@ -90,7 +90,7 @@ def guess_headers(grids: list[Grid], given_row: int | None) -> list[Header]:
     if not guesses:
         raise InvalidInput("The file holds no table with two columns or more, for an input and an output.")
     if grids[0].text:
-        guesses = [max(guesses, key=lambda guess: min(_fit(*guess), 0.8))]
+        guesses = [max(guesses, key=lambda guess: (_has_numbers(*guess), min(_fit(*guess), 0.8)))]
     named = [header for header, _ in guesses if given_row or not _holds_data(header.texts)]
     if not named:
         raise InvalidInput(
@@ -99,6 +99,10 @@ def guess_headers(grids: list[Grid], given_row: int | None) -> list[Header]:
         )
     named.sort(key=lambda header: -(header.grid.height - header.row) * sum(map(bool, header.texts)))
     return [_within_limit(header) for header in named]
+
+
+def _has_numbers(header: Header, rows: Sequence[Header]) -> bool:
+    return any(is_number(text) for row in rows if row.row > header.row for text in row.texts[: len(header.texts)])
 
 
 def _holds_data(texts: Sequence[str]) -> bool:
