@@ -4,12 +4,21 @@ import os
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
 SCREEN = {"width": 1366, "height": 768}
 # Long enough for a training on a busy machine.
 PATIENCE_MS = 240_000
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+# One step hands over to the next through an event, so the page must be found idle several times running.
+_SETTLED = """async () => {
+    for (let idle = 0, deadline = Date.now() + 120_000; idle < 3; ) {
+        await new Promise((resolve) => setTimeout(resolve, 15));
+        idle = document.querySelector("main") && !document.querySelector("[aria-busy]") ? idle + 1 : 0;
+        if (Date.now() > deadline) throw new Error("The page is still busy.");
+    }
+}"""
 
 
 def find_chromium():
@@ -19,8 +28,10 @@ def find_chromium():
 
 @contextmanager
 def launched():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET) as own:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET) as own,
+    ):
         yield own
 
 
@@ -42,8 +53,7 @@ class Visit:
 
     def settle(self):
         """Until the page has been drawn for its address, and nothing on it is still loading."""
-        self.page.evaluate("new Promise(requestAnimationFrame)")
-        self.page.locator("body:not([aria-busy]):has(main):not(:has([aria-busy]))").wait_for()
+        self.page.evaluate(_SETTLED)
 
     def open(self, address):
         self.page.goto(f"{self.url}/#{address}")
@@ -78,6 +88,10 @@ class Visit:
     @property
     def text(self):
         return self.page.locator("main").inner_text().replace("\xa0", " ")
+
+    @property
+    def verdict(self):
+        return self.page.locator(".banner .verdict").evaluate("mark => mark.lastChild.textContent")
 
     def refused(self, status):
         """Chromium logs every refusal as an error. This takes off one that the test brought about."""

@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
-_PAGES = Path(__file__).parent.parent / "web"
+PAGES = Path(__file__).parent.parent / "web"
 _POLICY = (
     "default-src 'none'",
     "script-src 'self'",
@@ -45,10 +45,10 @@ def serve_workbench(app: FastAPI) -> None:
 
     @app.get("/", include_in_schema=False)
     async def home() -> FileResponse:
-        return FileResponse(_PAGES / "index.html", headers=_HEADERS)
+        return FileResponse(PAGES / "index.html", headers=_HEADERS)
 
     @app.get("/web/plotly.min.js", include_in_schema=False)
     async def charting_library() -> FileResponse:
         return FileResponse(plotly, headers=_HEADERS | {"Cache-Control": "public, max-age=604800"})
 
-    app.mount("/web", _Files(directory=_PAGES))
+    app.mount("/web", _Files(directory=PAGES))

@@ -2,12 +2,12 @@
 
 import { addressOf, go } from "../address.js";
 import { call, Refusal } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { counted, moment } from "../format.js";
-import { button, confirmation, field, textInput } from "../parts/fields.js";
+import { button, dialog, field, form, submitButton, textInput } from "../parts/fields.js";
 import { dropZone } from "../parts/files.js";
 import { card, table, text } from "../parts/layout.js";
-import { empty, syntheticMark } from "../parts/notices.js";
+import { empty, notice, syntheticMark, warnings } from "../parts/notices.js";
 
 export function processesPage({ processes }) {
   const actions = [
@@ -40,13 +40,21 @@ export function processesPage({ processes }) {
 function importModel() {
   let file;
   const name = textInput("", { maxLength: 100 });
+  const shown = h("div.stack");
+  async function submit() {
+    if (!file) throw new Refusal("Choose a file first.");
+    const query = { name: name.value.trim() };
+    const { process, version, live, warnings: said } = await call("POST", "/models/import", { file, query });
+    const address = addressOf({ name: process }, "model", { version });
+    const outcome = `It is version ${version} of ${process}, and is ${live ? "live" : "not live yet"}.`;
+    box.addEventListener("close", () => go());
+    fill(shown, notice("good", outcome), warnings(said), h("a.button.primary", { href: address }, "Open the model"));
+  }
   const content = [
     dropZone("The model's file", (chosen) => (file = chosen), { accept: "", help: "As a Model page exported it" }),
     field("Process name", name, "Leave it empty to keep the name in the file."),
   ];
-  confirmation("Import a model", content, "Import", async () => {
-    if (!file) throw new Refusal("Choose a file first.");
-    const imported = await call("POST", "/models/import", { file, query: { name: name.value.trim() } });
-    go(addressOf({ name: imported.process }, "model", { version: imported.version }));
-  });
+  const box = dialog("Import a model", (close) =>
+    fill(shown, form(submit, content, h("div.row", submitButton("Import"), button("Cancel", close)))),
+  );
 }
