@@ -91,7 +91,7 @@ def test_only_a_good_joint_looks_good(visit):
         visit.press("Check this joint")
         assert visit.verdict == verdict
         assert visit.page.locator("main .ok").count() == 0
-    assert "Extrapolated: do not rely on it" in visit.text
+    assert "Extrapolated: unreliable" in visit.text
 
     for typed, complaint in (("1,700", "could be either"), ("1.7 mm", "without its unit")):
         enter(visit, depth=typed)
@@ -267,7 +267,7 @@ def test_an_exported_model_is_imported_under_another_name(visit, service, name, 
     visit.control("Process name").fill(name)
     visit.press("Import")
     visit.follow("Open the model")
-    assert f"{name} " in visit.text and "Version 1 is live" in visit.text
+    assert name in visit.text and "Version 1 is live" in visit.text
     visit.follow("Versions")
     assert "Imported" in visit.text
     assert service.predict(name, plate.GOOD)["outputs"] == service.predict(NAME, plate.GOOD)["outputs"]

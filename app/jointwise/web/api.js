@@ -2,17 +2,19 @@
 
 import { go, withQuery } from "./address.js";
 import { currentKey, forgetKey } from "./session.js";
+import { inPlainWords } from "./words.js";
 
 export class Refusal extends Error {
   constructor(message, status) {
-    super(message);
+    super(inPlainWords(message));
     this.status = status;
   }
 }
 
 /** `body` goes as JSON. With a `file` it is a form, in which any `body` is the field `request`. */
 export async function send(method, path, { body, file, query, key } = {}) {
-  const headers = new Headers({ "X-API-Key": key ?? currentKey() });
+  // No header can hold other characters, and no key does: the service refuses it like any wrong one.
+  const headers = new Headers({ "X-API-Key": (key ?? currentKey() ?? "").replace(/[^ -~]/g, "?") });
   let payload = body && JSON.stringify(body);
   if (file) {
     const form = new FormData();

@@ -8,6 +8,7 @@ import { forgetKey } from "./session.js";
 export const brand = () => h("div.brand", h("img", { src: "web/icon.svg", alt: "" }), "Jointwise");
 
 export function shell({ caller, process }, pages, page, content) {
+  document.documentElement.style.removeProperty("--footer");
   const links = (ofProcess) =>
     pages
       .filter((each) => Boolean(each.ofProcess) === ofProcess && !each.under)

@@ -69,3 +69,14 @@ export const MEANINGS = {
   coverage: "The share of unseen runs whose result fell within the predicted interval.",
   auc: "How well the model ranks defects above good parts. 0.5 is guessing, and 1 is perfect.",
 };
+
+/** The controls that stand for parameters which the service's messages name. */
+export const FIELDS = {
+  sheet: "Sheet",
+  header_row: "Header row",
+  decimal: "Decimal mark",
+  encoding: "Encoding",
+  missing: "Marks for no value",
+};
+
+export const inPlainWords = (message) => message.replace(/`(\w+)`/g, (_, name) => `“${FIELDS[name] ?? name}”`);

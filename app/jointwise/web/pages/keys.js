@@ -8,7 +8,7 @@ import { card, table, text } from "../parts/layout.js";
 import { hint, later, notice } from "../parts/notices.js";
 
 const ROLES = {
-  engineer: "Engineer: everything but keys and pruning",
+  engineer: "Engineer: models, studies and records",
   line: "Line: asks for verdicts and reports results",
   admin: "Admin: everything",
 };

@@ -19,9 +19,11 @@ export const reportPage = needingModel(async ({ process, query, caller }) => {
   const own = model.card;
   const datasets = (await list(pathOf(process, "/datasets"))).filter(({ id }) => own.datasets.includes(id));
   const back = h("a.button", { href: addressOf(process, "model", { version: own.version }) }, "Back to the model");
+  // A process's name holds nothing that JSON and CSS would quote differently.
+  document.documentElement.style.setProperty("--footer", JSON.stringify(`${process.name}, version ${own.version}`));
   const paper = h(
     "article.paper.stack",
-    h("h2.title", `Model report: ${process.name}, version ${own.version}`),
+    h("h2", `Model report: ${process.name}, version ${own.version}`),
     process.description && h("p", process.description),
     (own.synthetic || process.synthetic) &&
       notice("warning", h("b", "Synthetic data. "), "Never design a joint with it."),

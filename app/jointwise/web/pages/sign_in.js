@@ -1,5 +1,5 @@
 import { go } from "../address.js";
-import { call, Refusal } from "../api.js";
+import { call } from "../api.js";
 import { h } from "../dom.js";
 import { checkbox, field, form, submitButton, tick } from "../parts/fields.js";
 import { hint, notice } from "../parts/notices.js";
@@ -11,7 +11,7 @@ export function signIn(wasRefused) {
   const keep = checkbox(false);
   async function submit() {
     const key = typed.value.trim();
-    if (!/^[ -~]+$/.test(key)) throw new Refusal("This is not a key. Paste it again, without anything around it.");
+
     await call("GET", "/me", { key });
     keepKey(key, keep.checked);
     go();

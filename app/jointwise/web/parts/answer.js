@@ -56,12 +56,12 @@ function outputRow(name, output, reply) {
   const overruled = output.verdict === "ok" && reply.verdict !== "ok";
   const [value, picture] = output.probabilities
     ? [h("b", output.value), labelChances(output)]
-    : [estimate(output, reply.confidence), intervalBar(output, outside || overruled)];
+    : [estimate(output, !outside && reply.confidence), intervalBar(output, outside || overruled)];
   const unknown = output.value == null;
   return h(
     `div.output${outside ? ".extrapolated" : ""}`,
     h("div", h("b", breakable(name)), output.limits && h("small", `Limit: ${bounds(output.limits, output.unit)}`)),
-    h("div", unknown ? "No prediction" : [value, outside && h("small", "Extrapolated: do not rely on it")]),
+    h("div", unknown ? "No prediction" : [value, outside && h("small", "Extrapolated: unreliable")]),
     unknown ? h("div") : picture,
     overruled ? h("span.hint", output.limits ? "Within its limits" : "Acceptable") : verdictMark(output.verdict),
   );

@@ -1,6 +1,7 @@
 // Choosing a table, and saying how to read one that is ambiguous.
 
 import { h } from "../dom.js";
+import { FIELDS } from "../words.js";
 import { field, select, textInput } from "./fields.js";
 
 const TABLES = ".csv,.tsv,.txt,.dat,.xlsx,.xlsm,.xls,.ods";
@@ -43,16 +44,13 @@ export function readingOptions(changed) {
     h("summary", "How to read the file"),
     h(
       "div.row",
-      field("Sheet", controls.sheet),
-      field("Header row", controls.header_row),
-      field("Decimal mark", controls.decimal),
-      field("Encoding", controls.encoding),
+      Object.entries(controls).map(([name, control]) => field(FIELDS[name], control)),
     ),
   );
   const query = () => Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value]));
   /** Opens the options if a refusal names one, and passes the error on. */
   function offer(error) {
-    element.open ||= Object.keys(controls).some((name) => error.message.includes(name));
+    element.open ||= Object.keys(controls).some((name) => error.message.includes(`“${FIELDS[name]}”`));
     throw error;
   }
   return { element, controls, query, offer };

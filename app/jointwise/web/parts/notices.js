@@ -3,6 +3,7 @@
 import { Refusal } from "../api.js";
 import { fill, h } from "../dom.js";
 import { sentence } from "../format.js";
+import { inPlainWords } from "../words.js";
 
 const SHOWN_AT_ONCE = 4;
 
@@ -16,7 +17,8 @@ export function fault(error) {
   return notice("error", `The page ran into a fault: ${sentence(error.message)} Reload it to try again.`);
 }
 
-export function warnings(texts) {
+export function warnings(given) {
+  const texts = given.map(inPlainWords);
   if (!texts.length) return null;
   const items = (some) =>
     h(

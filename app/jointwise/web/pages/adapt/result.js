@@ -44,10 +44,7 @@ export async function resultView({ process, query }) {
 function outcome(process, own) {
   const { version, parent, live, adaptation } = own;
   const finding = adaptation.passed
-    ? [
-        h("b", `Version ${version} passed the check. `),
-        `It is no worse than version ${parent} on the new runs, or on the old.`,
-      ]
+    ? [h("b", `Version ${version} passed the check. `), `It is no worse than version ${parent} on the new runs.`]
     : [h("b", `Version ${version} did not pass the check. `), "The reasons are below."];
   const state = live ? "It is live." : `Version ${process.live_version} is live.`;
   const next = live

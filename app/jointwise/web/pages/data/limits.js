@@ -22,13 +22,18 @@ export async function limitsView({ process, query }) {
   const description = textInput(process.description, { maxLength: 2000, className: "wide" });
   const automatic = checkbox(process.auto_promote);
 
+  const unitless = [...process.inputs, ...process.outputs].filter(({ kind, unit }) => kind === "number" && !unit);
+  const units = new Map(unitless.map(({ name }) => [name, textInput("", { className: "unit" })]));
+  const measured = (variable) => ({ ...variable, unit: units.get(variable.name)?.value.trim() || variable.unit });
+
   async function submit() {
     if ((await get(pathOf(process))).revision !== process.revision) {
       throw new Refusal("Somebody has changed this process since you opened the page. Reload it to see their change.");
     }
     const { revision } = await put(pathOf(process), {
       ...process,
-      outputs: editors.map(({ output, read }) => ({ ...output, ...read() })),
+      inputs: process.inputs.map(measured),
+      outputs: editors.map(({ output, read }) => ({ ...measured(output), ...read() })),
       confidence: Number(confidence.value),
       description: description.value,
       auto_promote: automatic.checked,
@@ -52,6 +57,16 @@ export async function limitsView({ process, query }) {
     ),
     field("Confidence", confidence, "How sure an OK must be. Higher gives wider intervals, and more “Cannot decide”."),
     field("Description", description),
+    units.size > 0 &&
+      h(
+        "details",
+        h("summary", "Add missing units"),
+        h(
+          "div.row",
+          [...units].map(([name, box]) => field(name, box)),
+        ),
+        hint("They show from the next training on. Once saved, a unit cannot be changed."),
+      ),
     tick("Adapted versions that pass the check go live by themselves", automatic),
     h("div.row", submitButton("Save"), saved),
   );

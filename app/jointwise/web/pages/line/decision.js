@@ -94,7 +94,7 @@ function batchView(process, batch, search) {
     card(
       `A batch of ${counted(batch.verdict.length, "joint")}`,
       verdictCounts(batch.counts),
-      h("div.scrolling", { tabIndex: 0 }, table(columns, shown)),
+      h("div.scrolling.tall", { tabIndex: 0 }, table(columns, shown)),
       hint(
         "The worst come first.",
         shown.length < batch.verdict.length &&

@@ -23,8 +23,11 @@ export function summary({ card: own, outputs, numbers, classes, process }, besid
   ];
   const finding = weak.length
     ? [
-        h("b", `${weak.length === outputs.length && weak.length > 1 ? "Every output" : listed(weak)}: `),
-        "rely on the interval and the verdict, not on the single value.",
+        h(
+          "b",
+          `${weak.length === outputs.length && weak.length > 1 ? "Every output" : listed(weak)}: below the accuracy target. `,
+        ),
+        "Rely on the interval and the verdict, not on the single value.",
       ]
     : h("b", "Every output meets the accuracy target.");
   return notice(weak.length ? "warning" : "good", h("div.row.spread", h("div", finding, h("small", tested)), beside));
@@ -32,7 +35,9 @@ export function summary({ card: own, outputs, numbers, classes, process }, besid
 
 const name = text("Output", (output) => h("b", breakable(output.name)));
 const rows = figure("Runs", (output) => count(output.card.rows));
-const target = text("Target", (output) => (output.card.sufficient ? "✓ Met" : h("span.short", "! Not met")));
+const target = text("Target", (output) =>
+  h("span.unbroken", output.card.sufficient ? "✓ Met" : h("span.short", "! Not met")),
+);
 const metric = (title, show, meaning) => figure(title, (output) => show(output.card.metrics, output.unit), meaning);
 
 export function scores({ card: own, numbers, classes }) {

@@ -4,9 +4,9 @@ import { addressOf } from "../../address.js";
 import { list, pathOf } from "../../api.js";
 import { plot } from "../../charts/plot.js";
 import { fill, h } from "../../dom.js";
-import { number, percent, quantity, titled } from "../../format.js";
+import { number, percent, titled } from "../../format.js";
 import { field, select } from "../../parts/fields.js";
-import { card, table, text } from "../../parts/layout.js";
+import { card, figure, heading, table, text } from "../../parts/layout.js";
 import { empty, hint } from "../../parts/notices.js";
 import { trainingForm } from "../../parts/training.js";
 import { zoneName } from "./methods.js";
@@ -63,11 +63,17 @@ function explain(model, { output, zone }) {
       ? details.bells[name].map((bell) => [`About ${number(bell.c)}`, bellMembership(bell)])
       : rules.map((rule, index) => [`Rule ${index + 1}`, classMembership(rule.if[name], details)]);
   const charts = inputs.map((input) => membershipChart(input, zone.inputs[input.name], curvesOf(input)));
-  const columns = [
-    text("Rule", (_, index) => h("b.unbroken", !details.bells && swatch(index), index + 1)),
-    text("IF", (rule) => conditions(rule, inputs)),
-    text(`THEN ${titled(output)} is`, (rule) => equation(rule.then)),
-  ];
+  const named = text("Rule", (_, index) => h("b.unbroken", !details.bells && swatch(index), index + 1));
+  const perTerm = (names, cell) =>
+    names.map((name) => {
+      const input = inputs.find((each) => each.name === name);
+      return figure(heading(input ?? { name }), (rule) => cell(rule, name, input));
+    });
+  const centres = perTerm(Object.keys(rules[0].if), (rule, name, input) =>
+    (input ? number : percent)(rule.if[name].centre ?? rule.if[name].c),
+  );
+  const constant = figure("Constant", (rule) => number(rule.then.intercept, 4));
+  const slopes = perTerm(Object.keys(rules[0].then.slopes), (rule, name) => number(rule.then.slopes[name], 4));
   return [
     card(
       "Membership functions",
@@ -79,7 +85,17 @@ function explain(model, { output, zone }) {
         ),
       h("div.thirds", charts),
     ),
-    card("Rules", hint("The prediction blends these by their memberships."), table(columns, rules)),
+    card(
+      "Rules",
+      h("h3", "IF the inputs are about"),
+      h("div.dense", table([named, centres], rules)),
+      h("h3", `THEN ${titled(output)} is the constant, plus each input times its factor`),
+      h("div.dense", table([named, constant, slopes], rules)),
+      hint(
+        "The prediction blends the rules by their memberships. ",
+        "A category counts as 1 where it holds and 0 elsewhere; under IF stands its share of the rule's runs.",
+      ),
+    ),
   ];
 }
 
@@ -110,17 +126,3 @@ function membershipChart(input, { min, max }, curves) {
   const axes = { x: { title: titled(input) }, y: { range: [0, 1.05], dtick: 0.5 } };
   return plot(`Membership functions of ${input.name}`, traces, { ...axes, height: 170 });
 }
-
-function conditions(rule, inputs) {
-  const said = Object.entries(rule.if).map(([name, { centre, c }]) => {
-    const input = inputs.find((each) => each.name === name);
-    return input ? `${name} ≈\u00a0${quantity(centre ?? c, input.unit)}` : `${name} in ${percent(centre)} of its runs`;
-  });
-  return said.join(", ") || "always";
-}
-
-const equation = ({ intercept, slopes }) =>
-  number(intercept, 4) +
-  Object.entries(slopes)
-    .map(([name, slope]) => ` ${slope < 0 ? "−" : "+"}\u00a0${number(Math.abs(slope), 4)}\u00a0×\u00a0${name}`)
-    .join("");

@@ -2,10 +2,12 @@
 
 import { call, Refusal } from "../../api.js";
 import { fill, h } from "../../dom.js";
-import { counted, span } from "../../format.js";
+import { counted, listed, span } from "../../format.js";
 import { field, select, textInput } from "../../parts/fields.js";
 import { breakable, table, text } from "../../parts/layout.js";
 import { boundFields, goodLabels } from "../../parts/limit_fields.js";
+import { hint } from "../../parts/notices.js";
+import { FIELDS } from "../../words.js";
 
 const LEVELS_SHOWN = 4;
 const ROLES = {
@@ -21,9 +23,10 @@ const OUTPUTS = ["output", "class"];
 
 /** `source` is the {file, query} that was inspected. `read()` gives the process that the user has marked. */
 export function columnEditor(source, inspection) {
-  const rows = inspection.columns.map(columnRow);
+  const rows = inspection.columns.map((column) => columnRow(column, variableOf(inspection.process, column)));
   const playing = (roles) => rows.filter(({ role }) => roles.includes(role.value));
   const tally = h("span.hint", { role: "status" });
+  const repeats = inspection.process.group_by;
   const markers = inspection.process.missing.join("; ");
   const missing = textInput(markers, { placeholder: "-99; not measured", maxLength: 2000 });
   function retally() {
@@ -40,8 +43,8 @@ export function columnEditor(source, inspection) {
     // Which rows are repeats, and what marks a missing value, depend on the roles.
     const query = { ...source.query, inputs: headers(inputs), outputs: headers(outputs) };
     const { process, columns } = await call("POST", "/inspect", { file: source.file, query });
-    const proposed = ({ column }) => [...process.inputs, ...process.outputs].find(({ name }) => name === column.name);
-    const variables = (some) => some.map((row) => row.variable(proposed(row)));
+
+    const variables = (some) => some.map((row) => row.variable(variableOf(process, row.column)));
     const declined = (name) =>
       rows.some(
         ({ column, role }) =>
@@ -77,10 +80,13 @@ export function columnEditor(source, inspection) {
   retally();
   const element = [
     h("div.inputs", { oninput: retally }, table(columns, rows)),
-    h("div.row", field("Cells that mean “no value”", missing, "Empty cells, NA and dashes always do.")),
+    h("div.row", field(FIELDS.missing, missing, "Empty cells, NA and dashes always do.")),
+    repeats.length > 0 && hint(`Rows with the same ${listed(repeats)} are repeats, and are tested together.`),
   ];
   return { element, tally, read };
 }
+
+const variableOf = ({ inputs, outputs }, column) => [...inputs, ...outputs].find(({ name }) => name === column.name);
 
 function holdings({ kind, min, max, levels, distinct, missing }) {
   const labels = levels?.slice(0, LEVELS_SHOWN).join(", ") + (distinct > LEVELS_SHOWN ? ", …" : "");
@@ -94,14 +100,14 @@ function holdings({ kind, min, max, levels, distinct, missing }) {
   return values + (missing && distinct ? `; ${missing} empty` : "");
 }
 
-function columnRow(column) {
+function columnRow(column, proposal) {
   const { name, header, kind, levels } = column;
   const possible = {
     input: kind === "number" || column.min != null,
     output: kind === "number",
     class: Boolean(levels),
   };
-  const first = (kind === "category" && { input: "category", output: "class" }[column.role]) || column.role;
+  const first = ["category", "class"].includes(proposal?.kind) ? proposal.kind : column.role;
   const options =
     column.role === "failed"
       ? [["failed", "Marks failed runs"]]
@@ -109,7 +115,7 @@ function columnRow(column) {
   const role = select(options, first, { "aria-label": `Role of ${name}`, title: column.reason, oninput: show });
   const unit = textInput(column.unit, { className: "unit", "aria-label": `Unit of ${name}` });
   const [limits, valid] = [boundFields(`acceptable ${name}`), boundFields(`valid ${name}`)];
-  const good = goodLabels(levels ?? []);
+  const good = goodLabels(levels ?? [], proposal?.ok);
   const why = h("small", column.reason);
   // A disabled fieldset keeps what a role does not use out of the form's checks.
   const parts = [
