@@ -88,7 +88,7 @@ def trained_domain(database: Database, catalogue: Catalogue, name: str, number: 
 
 
 def _typical(question: Question, domain: Domain, labels: tuple[str, ...], region: Region, most: int) -> Floats:
-    """Among the `most` central settings: the first that is safely ok and needs no run, else the likeliest to be good."""
+    """Of the `most` central settings: the first that is safely ok and needs no run, else the likeliest to be ok."""
     remoteness = np.abs((region.settings - np.median(region.settings, axis=0)) / region.scale).sum(axis=1)
     central = region.settings[np.argsort(remoteness, kind="stable")[:most]]
     categories = np.tile(np.array(labels, str), (len(central), 1))

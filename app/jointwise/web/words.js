@@ -79,4 +79,7 @@ export const FIELDS = {
   missing: "Marks for no value",
 };
 
-export const inPlainWords = (message) => message.replace(/`(\w+)`/g, (_, name) => `“${FIELDS[name] ?? name}”`);
+export const inPlainWords = (message) =>
+  message
+    .replace(/`(\w+)`/g, (_, name) => `“${FIELDS[name] ?? name}”`)
+    .replace("upload with decimal=. or decimal=,", `choose the “${FIELDS.decimal}”.`);

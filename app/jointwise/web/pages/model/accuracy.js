@@ -21,12 +21,10 @@ export function summary({ card: own, outputs, numbers, classes, process }, besid
     `The target is ${measures} above ${process.sufficiency}. `,
     `The figures come from ${counted(own.rows, "run")}, each predicted by a model that had not seen it.`,
   ];
+  const named = weak.length === outputs.length && weak.length > 1 ? "Every output" : listed(weak);
   const finding = weak.length
     ? [
-        h(
-          "b",
-          `${weak.length === outputs.length && weak.length > 1 ? "Every output" : listed(weak)}: below the accuracy target. `,
-        ),
+        h("b", `${named}: below the accuracy target. `),
         "Rely on the interval and the verdict, not on the single value.",
       ]
     : h("b", "Every output meets the accuracy target.");
