@@ -11,6 +11,11 @@ from jointwise.store.tables import alerts, now, processes, watch_states
 
 _NAMED = sa.select(alerts, processes.c.name).join_from(alerts, processes).order_by(alerts.c.id.desc())
 _OPEN = alerts.c.closed_at.is_(None)
+# Built once: they run for every production observation, and building one takes longer than running it.
+_ONE_STATE = watch_states.c.process_id == sa.bindparam("process"), watch_states.c.key == sa.bindparam("name")
+_READ_STATE = sa.select(watch_states.c.state).where(*_ONE_STATE)
+_UPDATE_STATE = watch_states.update().where(*_ONE_STATE)
+_ADD_STATE = watch_states.insert()
 
 
 class OpenAlert(NamedTuple):
@@ -70,12 +75,10 @@ def start_afresh(connection: sa.Connection, process_id: int, because: str) -> No
 
 
 def state(connection: sa.Connection, process_id: int, key: str) -> dict[str, Any]:
-    query = sa.select(watch_states.c.state).where(watch_states.c.process_id == process_id, watch_states.c.key == key)
-    return connection.scalar(query) or {}
+    return connection.scalar(_READ_STATE, {"process": process_id, "name": key}) or {}
 
 
 def set_state(connection: sa.Connection, process_id: int, key: str, value: dict[str, Any]) -> None:
     """The process must be locked."""
-    row = watch_states.update().where(watch_states.c.process_id == process_id, watch_states.c.key == key)
-    if not connection.execute(row.values(state=value)).rowcount:
-        connection.execute(watch_states.insert().values(process_id=process_id, key=key, state=value))
+    if not connection.execute(_UPDATE_STATE, {"process": process_id, "name": key, "state": value}).rowcount:
+        connection.execute(_ADD_STATE, {"process_id": process_id, "key": key, "state": value})
