@@ -1,6 +1,7 @@
 """Uploading a file that may be a later state of one that is stored."""
 
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from jointwise.contract.errors import Conflict
 
 if TYPE_CHECKING:
     from jointwise.client import Client
-    from jointwise.contract.datasets import Dataset, Source
+    from jointwise.contract.datasets import Dataset, DatasetSummary, Source
 
 
 def upload(
@@ -27,7 +28,7 @@ def upload(
         if not namesakes or replace is False or not (is_new or replace):
             return dataset
         earlier = max(namesakes, key=lambda own: own.id)
-        if replace is None and (earlier.source != source or not _share_most_rows(client, earlier.id, dataset.id)):
+        if replace is None and (earlier.source != source or not _share_most_rows(client, earlier, dataset)):
             client.archive_dataset(dataset.id)
             difference = f"as {earlier.source}, not {source}" if earlier.source != source else "with other rows"
             raise Conflict(
@@ -39,6 +40,16 @@ def upload(
     return dataset
 
 
-def _share_most_rows(client: "Client", *datasets: int) -> bool:
-    old, new = (Counter(tuple(row.values()) for row in client.rows(dataset)) for dataset in datasets)
-    return 2 * (old & new).total() > old.total()
+def _share_most_rows(client: "Client", earlier: "DatasetSummary", later: "DatasetSummary") -> bool:
+    from jointwise.contract.datasets import ROWS_PER_PAGE
+
+    def recur(pages: Collection[int | None]) -> bool:
+        old, new = (
+            Counter(tuple(row.values()) for page in pages for row in client.rows(own.id, page))
+            for own in (earlier, later)
+        )
+        return 2 * (old & new).total() > old.total()
+
+    # Where rows were only appended, three pages settle it. A sorted or shortened file is compared whole.
+    last = (earlier.rows - 1) // ROWS_PER_PAGE + 1
+    return (later.rows >= earlier.rows and recur({1, last // 2 + 1, last})) or recur([None])

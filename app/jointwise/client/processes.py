@@ -70,14 +70,14 @@ class ProcessCalls(TableCalls):
     def datasets(self, process: str) -> list[DatasetSummary]:
         return self._list(Page[DatasetSummary], route("processes", process, "datasets"))
 
-    def rows(self, dataset: int) -> list[dict[str, float | str | None]]:
-        """All of them, by variable name, in file order."""
+    def rows(self, dataset: int, page: int | None = None) -> list[dict[str, float | str | None]]:
+        """By variable name, in file order: all of them, or one `page` of 1,000, counted from 1."""
         rows: list[dict[str, float | str | None]] = []
-        number: int | None = 1
+        number: int | None = page or 1
         while number:
-            page = self._get(RowsPage, route("datasets", dataset, "rows"), page=number)
-            rows += page.rows
-            number = page.next_page
+            found = self._get(RowsPage, route("datasets", dataset, "rows"), page=number)
+            rows += found.rows
+            number = None if page else found.next_page
         return rows
 
     def original_file(self, dataset: int) -> bytes:
