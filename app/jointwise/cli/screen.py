@@ -3,23 +3,32 @@
 import os
 import shlex
 import subprocess
-import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from math import floor, isfinite, log10
 
-from rich import box
+from rich.cells import cell_len
 from rich.console import Console
-from rich.measure import Measurement
-from rich.table import Table
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
 _VERDICT_STYLES = {"ok": "bold green", "not_ok": "bold red", "not_decidable": "bold yellow", "undefined": "bold"}
-_UNBOUNDED = 10_000
+_GAP = "  "
+_LEAST_WRAPPED = 24
 
 
 class Figure(str):
     """A number as text, which a table aligns as a number."""
+
+
+class Verdict(str):
+    """A verdict, which has a colour besides its word."""
+
+    @property
+    def style(self) -> str:
+        return _VERDICT_STYLES[self]
 
 
 def console(stderr: bool = False) -> Console:
@@ -96,33 +105,39 @@ def with_unit(name: str, unit: str | None) -> str:
     return f"{name} [{unit}]" if unit else name
 
 
-def verdict(word: str) -> Text:
-    return Text(plain(word), _VERDICT_STYLES.get(word, ""))
-
-
 def table(titles: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
-    """No cell is ever cut short. A column with nothing in it is left out."""
+    """No cell is ever cut short, and a column with nothing in it is left out.
+
+    Rich's own tables take a second for every 10,000 cells, and squeeze numbers to fit.
+    """
     cells = [[_shown(value) for value in row] for row in rows]
     if not cells:
         if empty:
             say(empty)
         return
-    kept = [place for place in range(len(titles)) if any(row[place] for row in cells)]
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for place in kept:
-        figures = all(isinstance(row[place], Figure) or not row[place] for row in cells)
-        grid.add_column(Text(plain(titles[place])), justify="right" if figures else "left", overflow="fold")
-    for row in cells:
-        grid.add_row(*(own if isinstance(own := row[place], Text) else Text(own) for place in kept))
     out = console()
-    needs = Measurement.get(out, out.options.update_width(_UNBOUNDED), grid)
-    out.width = max(out.width, needs.minimum) if sys.stdout.isatty() else needs.maximum
-    out.print(grid)
-    out.print()
+    columns = [[plain(title), *own] for title, own in zip(titles, zip(*cells, strict=True), strict=True) if any(own)]
+    widths = [max(map(cell_len, column)) for column in columns]
+    figures = [all(isinstance(cell, Figure) or not cell for cell in column[1:]) for column in columns]
+    indent = sum(widths[:-1]) + len(_GAP) * (len(widths) - 1)
+    if out.is_terminal and _LEAST_WRAPPED <= out.width - indent < widths[-1]:
+        widths[-1] = out.width - indent
+    segments = []
+    for place, row in enumerate(zip(*columns, strict=True)):
+        last, *more = textwrap.wrap(row[-1], widths[-1]) if cell_len(row[-1]) > widths[-1] else [row[-1]]
+        for cell, width, right in zip([*row[:-1], last], widths, figures, strict=True):
+            style = "bold" if not place else cell.style if isinstance(cell, Verdict) else None
+            room = " " * (width - cell_len(cell))
+            text = Segment(cell, Style.parse(style) if style else None)
+            segments += [Segment(room), text, Segment(_GAP)] if right else [text, Segment(room + _GAP)]
+        segments[-1] = Segment("".join(f"\n{' ' * indent}{line}" for line in more) + "\n")
+        if not place:
+            segments.append(Segment(("-" if out.options.ascii_only else "─") * (indent + widths[-1]) + "\n"))
+    out.print(Segments([*Segment.simplify(segments), Segment.line()]), soft_wrap=True)
 
 
-def _shown(value: object) -> Text | str:
-    if isinstance(value, Text | Figure):
+def _shown(value: object) -> str:
+    if isinstance(value, Verdict | Figure):
         return value
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jointwise.cli.screen import chance, command, exact, label_synthetic, number, say, span, table, verdict, warn
+from jointwise.cli.screen import Verdict, chance, command, exact, label_synthetic, number, say, span, table, warn
 from jointwise.cli.views.adaptation import plan_command
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def prediction(reply: PredictReply, process: str) -> None:
     from jointwise.contract.prediction import OutputReply
 
     odds = "" if reply.p_ok is None else f" (chance of a good joint: {chance(reply.p_ok)})"
-    say(f"{reply.verdict}: {_MEANINGS[reply.verdict]}{odds}", str(verdict(reply.verdict).style))
+    say(f"{reply.verdict}: {_MEANINGS[reply.verdict]}{odds}", Verdict(reply.verdict).style)
     rows: list[list[object]] = []
     for name, own in reply.outputs.items():
         if isinstance(own, OutputReply):
@@ -34,7 +34,7 @@ def prediction(reply: PredictReply, process: str) -> None:
             figures = [number(own.value), own.unit, interval, span(own.limits.get("min"), own.limits.get("max"))]
         else:
             figures = [own.value and f"{own.value} ({chance(own.probabilities[own.value])})", None, None, None]
-        rows.append([name, *figures, None if own.p_ok is None else chance(own.p_ok), verdict(own.verdict)])
+        rows.append([name, *figures, None if own.p_ok is None else chance(own.p_ok), Verdict(own.verdict)])
     table(["Output", "Value", "Unit", f"{reply.confidence:.0%} interval", "Limits", "Chance", "Verdict"], rows)
     say(f"Domain: {reply.domain.status}. {' '.join(reply.domain.reasons)}".rstrip())
     if reply.failure and reply.failure.probability is not None:
@@ -73,7 +73,7 @@ def listing(decisions: list[Decision | BatchMatch]) -> None:
 
     rows = [
         [own.created_at, own.process, own.version]
-        + ([own.reference, own.joint, verdict(own.verdict)] if isinstance(own, Decision) else _batch_cells(own))
+        + ([own.reference, own.joint, Verdict(own.verdict)] if isinstance(own, Decision) else _batch_cells(own))
         + [own.decision_id]
         for own in decisions
     ]
@@ -109,7 +109,7 @@ def _batch(record: BatchDecision) -> None:
     table(
         ["Row", "Reference", "Joint", "Verdict", *record.outputs, "Error"],
         (
-            [row, named[0][row], named[1][row], verdict(record.verdict[row])]
+            [row, named[0][row], named[1][row], Verdict(record.verdict[row])]
             + [own.value[row] for own in record.outputs.values()]
             + [record.errors[row]]
             for row in range(count)

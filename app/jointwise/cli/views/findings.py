@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jointwise.cli.screen import chance, label_synthetic, number, percent, say, table, verdict, with_unit
+from jointwise.cli.screen import Verdict, chance, label_synthetic, number, percent, say, table, with_unit
 from jointwise.cli.views.answers import tally
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _search(study: Search, names: Vocabulary) -> None:
         (
             [None if own.stack is None else own.stack + 1, *map(setting.get, varied)]
             + [own.outputs[name]["value"] for name in outputs]
-            + [chance(own.p_ok), verdict(own.verdict)]
+            + [chance(own.p_ok), Verdict(own.verdict)]
             for own, setting in zip(found, settings, strict=True)
         ),
     )
@@ -92,7 +92,7 @@ def _sweep(study: Grid, names: Vocabulary) -> None:
     table(
         [*(_title(each, names) for each in [name, *study.outputs]), "Verdict", "Domain"],
         (
-            [step, *(cell(own, row) for own in study.outputs.values()), verdict(study.verdict[row]), statuses[row]]
+            [step, *(cell(own, row) for own in study.outputs.values()), Verdict(study.verdict[row]), statuses[row]]
             for row, step in enumerate(steps)
         ),
     )
