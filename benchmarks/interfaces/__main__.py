@@ -6,15 +6,18 @@ Prints Markdown tables. The command line's times include starting Python, and pr
 import subprocess
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks.interfaces import overhead, studies  # noqa: F401  (it adds to FEATURES)
+from benchmarks.interfaces import overhead
 from benchmarks.interfaces.bench import Bench, seconds
 from benchmarks.interfaces.features import FEATURES, Case
 from benchmarks.service import Service
 from jointwise.cli.exits import Exit
 from jointwise.client import Client
 
+# Each adds to FEATURES.
+_MODULES = ("training", "predicting", "studies", "upkeep")
 _ANSWERED = (Exit.DONE, Exit.NOT_OK, Exit.NOT_DECIDABLE, Exit.NOT_PASSED)
 
 
@@ -31,6 +34,8 @@ def cells(service: Service, case: Case) -> list[str]:
 
 
 def main(asked: list[str]) -> None:
+    for module in _MODULES:
+        import_module(f"benchmarks.interfaces.{module}")
     if unknown := set(asked) - {"overhead", *FEATURES}:
         sys.exit(f"Unknown: {', '.join(unknown)}. There are: overhead, {', '.join(FEATURES)}.")
     with (
@@ -39,6 +44,8 @@ def main(asked: list[str]) -> None:
         Client(service.url, service.environment["JOINTWISE_ADMIN_KEY"]) as client,
     ):
         small, large = Bench(service, client, large=False), Bench(service, client, large=True)
+        # Until it has a model, the service is still starting its other processes.
+        assert small.process
         if not asked or "overhead" in asked:
             overhead.client_overhead(small)
             overhead.start_times()
