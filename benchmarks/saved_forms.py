@@ -36,7 +36,9 @@ def clean_rows(count: int = 24, seed: int = 0) -> list[Row]:
     for index in range(count):
         depth, offset = round(random.uniform(0.5, 2), 2), round(random.uniform(-40, 40), 1)
         force, height = round(900 + 7000 * depth + random.normal(0, 50), 1), round(depth / 3 + offset / 400, 4)
-        rows.append([["Stahl weiß", "AlMg3", "DP 600"][index % 3], depth, offset, force, None if index == 4 else height])
+        rows.append(
+            [["Stahl weiß", "AlMg3", "DP 600"][index % 3], depth, offset, force, None if index == 4 else height]
+        )
     return rows
 
 

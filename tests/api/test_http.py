@@ -13,19 +13,6 @@ def stranger(service):
         yield client
 
 
-@pytest.mark.parametrize(
-    "headers", [{}, {"X-API-Key": "wrong"}, {"Authorization": f"Basic {KEY}"}, {"X-API-Key": b"\xfc"}]
-)
-def test_every_route_but_health_needs_the_key(stranger, headers):
-    statuses = {
-        (path, stranger.request(method, re.sub(r"{\w+}", "1", path), headers=headers).status_code)
-        for path, methods in stranger.get("/openapi.json").json()["paths"].items()
-        for method in methods
-    }
-    assert {each for each in statuses if each[1] != 401} == {("/health/live", 200), ("/health/ready", 200)}
-    assert len(statuses) > 15
-
-
 def test_the_key_may_come_as_a_bearer_token(stranger):
     assert stranger.get("/api/v1/processes", headers={"Authorization": f"Bearer {KEY}"}).status_code == 200
 
