@@ -2,6 +2,7 @@
 
 import gc
 import json
+import multiprocessing
 import os
 import shlex
 import signal
@@ -31,7 +32,7 @@ from jointwise.examples.clinching import CLINCHING
 from jointwise.jobs.queue import JobQueue, migrate_queue, open_enqueue
 from jointwise.jobs.supervisor import run_worker, supervised_worker
 from jointwise.services import admin_key, jobs, keys
-from jointwise.services.background import use_one_blas_thread
+from jointwise.services.background import follow_parent, use_one_blas_thread
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.demo import load_examples
 from jointwise.services.logs import set_up_logging
@@ -58,6 +59,9 @@ def create_app() -> Gate:
     """Uvicorn calls this in each API process, after `serve` has prepared the database."""
     settings = Settings()
     set_up_logging(settings)
+    if multiprocessing.parent_process():
+        # One of several, which must not go on holding the port if `serve` is killed.
+        follow_parent(lambda: signal.raise_signal(signal.SIGTERM))
     keyring = keys.Keyring(admin_key.read(settings))
 
     @asynccontextmanager

@@ -19,6 +19,7 @@ from jointwise.store.direct import WouldWait
 # How long a caller waits for a database that does not answer.
 PATIENCE_SECONDS = 4
 _MOST_IN_A_GROUP = 128
+_MOST_TURNS = 4
 _MOST_WAITING = 1024
 _LONGEST_WAIT_SECONDS = 2
 _QUICK_SECONDS = 0.05
@@ -57,8 +58,16 @@ class PredictionDesk:
         self._waiting.append(_Waiting(ask, reply, monotonic()))
         if not self._busy:
             self._busy = True
-            self._loop.call_soon(self._serve)
+            self._loop.call_soon(self._gather)
         return reply
+
+    def _gather(self, seen: int = 0, turns: int = 0) -> None:
+        """Requests that have reached the machine take a turn of the loop to get here. Let them, while they come."""
+        count = len(self._waiting)
+        if count >= _MOST_IN_A_GROUP or turns >= _MOST_TURNS or count == seen:
+            self._serve()
+        else:
+            self._loop.call_soon(self._gather, count, turns + 1)
 
     def _serve(self) -> None:
         start = monotonic()
@@ -90,7 +99,7 @@ class PredictionDesk:
         _settle(group, outcomes)
         self._busy = bool(self._waiting)
         if self._busy:
-            self._loop.call_soon(self._serve)
+            self._loop.call_soon(self._gather)
         self._loop.call_soon(count_joints, tally.take())
 
     def _give_up(self, group: list[_Waiting]) -> None:

@@ -38,6 +38,19 @@ class LoadedVersion:
         return frozenset(variable.name for variable in self.spec.inputs)
 
     @cached_property
+    def output_traits(self) -> list[tuple[Output, float, bool]]:
+        """Each output with the least of its usual errors, and whether it has a domain of its own."""
+        traits = []
+        for output in self.spec.outputs:
+            if as_class := self.model.classes.get(output.name):
+                traits.append((output, 0.0, bool(as_class.domain)))
+            else:
+                models = [zone.outputs[output.name] for zone in self.model.zones]
+                error_size = min(own.calibration.scale.size for own in models)
+                traits.append((output, error_size, any(own.domain for own in models)))
+        return traits
+
+    @cached_property
     def _spellings(self) -> dict[str, dict[str, str]]:
         labels = self.model.domain.labels | {name: own.labels for name, own in self.model.classes.items()}
         return {name: {label_key(label): label for label in seen} for name, seen in labels.items()}

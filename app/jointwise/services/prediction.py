@@ -14,13 +14,15 @@ from jointwise.services.catalogue import Catalogue, Serving
 from jointwise.services.keys import Keyring
 from jointwise.services.plan_calls import plan_calls
 from jointwise.services.questions import AnyRequest, Question, lay_out, read_question
-from jointwise.services.replies import Columns, pick, reply_columns, withhold
+from jointwise.services.replies import Columns, as_list, as_short_array, pick, reply_columns, withhold
 from jointwise.services.retries import first_reply
 from jointwise.store import recording
 from jointwise.store.database import Database
 from jointwise.store.decisions import EVERY_ROW, RetryKey
 from jointwise.store.recording import NewDecision, PartName
 from jointwise.store.tables import DECISION_COUNTS
+
+_MANY_ROWS = 200
 
 
 class Ask(NamedTuple):
@@ -109,7 +111,8 @@ def _decide(pending: list[_Pending], serving: Serving) -> list[NewDecision]:
     }
     model, process = serving.version.model, serving.process
     columns: Columns = {"decision_id": None, "version": serving.version.number}
-    columns |= reply_columns(model.check(points, bands, process.confidence, acceptable), serving)
+    write = as_short_array if len(pending) == 1 and len(points) > _MANY_ROWS else as_list
+    columns |= reply_columns(model.check(points, bands, process.confidence, acceptable), serving, write)
     columns["plan"] = plan_calls(process.name, model.domain, points, columns["action"])
     columns |= {"confidence": process.confidence, "synthetic": serving.synthetic, "warnings": tuple(serving.warnings)}
     made, start = [], 0
@@ -117,8 +120,9 @@ def _decide(pending: list[_Pending], serving: Serving) -> list[NewDecision]:
         count, errors = question.rows, question.errors
         if type(ask.request) is BatchRequest:
             reply = pick(columns, slice(start, start + count))
-            withhold(reply, list(errors))
-            reply["errors"] = [errors.get(row) for row in range(count)]
+            if errors:
+                withhold(reply, list(errors))
+            reply["errors"] = list(map(errors.get, range(count)))
             words = Counter(reply["verdict"] + reply["action"] + reply["domain"]["status"])
             counts = _counts(count, words)
         else:
@@ -151,7 +155,7 @@ def _decision(ask: Ask, count: int, serving: Serving, reply: Columns, counts: Se
         type(request) is BatchRequest,
         counts,
         _as_recorded(request),
-        orjson.dumps(reply),
+        orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY),
         _part_names(request, count),
     )
 

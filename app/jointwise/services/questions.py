@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jointwise.contract.errors import InvalidInput
-from jointwise.contract.fields import ACCEPTS, MAX_TEXT
+from jointwise.contract.fields import ACCEPTS, MAX_TEXT, disorder
 from jointwise.contract.prediction import BatchLimitOverride, BatchRequest, LimitOverride, PredictRequest
 from jointwise.core.arrays import Floats
 from jointwise.core.points import Points
@@ -93,7 +93,7 @@ def _own_limits(
         lows[:], highs[:] = _bound_column(low, -inf), _bound_column(high, inf)
         if low is not None and high is not None:
             for row in (lows > highs).nonzero()[0].tolist():
-                errors.setdefault(row, f"limits.{name}: min {lows[row]:g} is above max {highs[row]:g}.")
+                errors.setdefault(row, f"limits.{name}: {disorder(lows[row], highs[row])}.")
     return bounds, frozenset(serving.acceptable.keys() - acceptable.keys())
 
 
