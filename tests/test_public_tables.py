@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks import public_data
+from benchmarks.files import from_file_to_model, tables_with_a_header
 from benchmarks.public_data import public_path
 from tests import plate
 
@@ -72,3 +73,36 @@ def test_shear_cutting_gets_the_papers_three_recommendations(service, name):
         truth = np.array([row[key] for row in fresh])
         assert np.mean((output["lower"] <= truth) & (truth <= output["upper"])) >= 0.83
         assert ask(rows["DP600"])["outputs"][key]["value"] == pytest.approx(old["outputs"][key]["value"])
+
+
+# The rows, inputs, outputs, groups of replicates and markers of missing values.
+PROPOSED = {
+    "TrainDatabase_712": (712, 12, 8, None, []),
+    "gas-furnace": (296, 1, 1, None, []),
+    "Berkovich": (14, 3, 3, None, []),
+    "FEM_50deg": (76, 3, 1, None, []),
+    "FEM_60deg": (100, 3, 3, None, []),
+    "FEM_70deg": (100, 3, 3, None, []),
+    "FEM_80deg": (76, 3, 1, None, []),
+    "data": (360, 7, 7, 17, []),
+    "Schnittflaechendaten": (1022, 7, 4, None, []),
+    "development_data": (69, 8, 3, 16, []),
+    "test_data": (148, 8, 3, 19, ["-99"]),
+    "train_data": (274, 8, 3, 18, ["-99"]),
+}
+
+
+@pytest.mark.parametrize("stem", PROPOSED)
+def test_every_table_with_a_header_trains_as_it_is_proposed(service, name, stem):
+    (path,) = (path for path in tables_with_a_header() if path.stem == stem)
+    found, dataset = from_file_to_model(service, name, path)
+    process = found["process"]
+    counts = dataset["rows"], len(process["inputs"]), len(process["outputs"])
+    assert (*counts, found["groups"], process["missing"]) == PROPOSED[stem]
+
+
+def test_laser_weldings_empty_crack_count_is_pointed_out(service, name):
+    outputs = [{"name": "cracking in the weld metal (yes/no)", "kind": "class"}, {"name": "count of cracks"}]
+    service.call("PUT", f"/processes/{name}", {"inputs": [{"name": "power"}], "outputs": outputs})
+    (warning,) = service.upload(name, public_path("laser-welding/data.csv").read_bytes())["warnings"]
+    assert "'count of cracks' is empty in just the rows where 'cracking in the weld metal (yes/no)' is no" in warning

@@ -40,7 +40,9 @@ from jointwise.contract.training import Job
 from jointwise.examples.clinching import CLINCHING
 from jointwise.examples.forming import U_CHANNEL
 from jointwise.services import comparison, studies
+from jointwise.services.catalogue import Catalogue
 from jointwise.services.studies.tool_tables import Upload
+from jointwise.store.database import Database
 
 router = APIRouter(tags=["Studies"])
 _JOINT = CLINCHING.good_joint
@@ -111,10 +113,17 @@ async def search(
             file, text = form.get("file"), form.get("request", "{}")
             if not isinstance(file, UploadFile) or not isinstance(text, str) or form.keys() - {"file", "request"}:
                 raise InvalidInput("The form must have the table in `file`, and the rest as JSON text in `request`.")
-            body, tools = parse(SearchRequest, text.encode()), Upload(await file.read(), options)
+            body, tools = text.encode(), Upload(await file.read(), options)
     else:
-        body = parse(SearchRequest, await request.body())
-    return _reply(await service.pool.run_with_models(studies.run, name, "search", body, tools, as_table, key), as_table)
+        body = await request.body()
+    return _reply(await service.pool.run_with_models(_search, name, body, tools, as_table, key), as_table)
+
+
+def _search(
+    database: Database, catalogue: Catalogue, name: str, body: bytes, tools: Upload | None, as_table: bool, key: str
+) -> bytes:
+    """Parsed in the pool, since a catalogue may be megabytes."""
+    return studies.run(database, catalogue, name, "search", parse(SearchRequest, body), tools, as_table, key)
 
 
 @router.get("/processes/{name}/studies")

@@ -10,6 +10,7 @@ import orjson
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import text_key
 from jointwise.contract.limits import MAX_CELLS, MAX_ROWS
+from jointwise.core.arrays import Ints
 from jointwise.files.cells import filled, text_of
 from jointwise.files.grids import Cells
 from jointwise.files.header_search import Header, is_units_row
@@ -47,22 +48,27 @@ class Body:
         if not start:
             raise InvalidInput("The table has no rows of data.")
         self._packed: list[list[bytes]] = [[] for _ in range(width)]
-        rows, numbers, (last,) = chain(start, rows), list[int](), start
+        self._numbers: list[Ints] = []
+        rows, count, (last,) = chain(start, rows), 0, start
         while piece := list(islice(rows, _CELLS_AT_A_TIME // width)):
             _require_lengths(piece, start[0], header)
-            numbers += [number for number, _ in piece]
-            if len(numbers) > most_rows:
+            self._numbers.append(np.array([number for number, _ in piece]))
+            if (count := count + len(piece)) > most_rows:
                 raise InvalidInput(f"The table has over {most_rows:,} rows, which is the limit here. Split it.")
             columns = chain(zip(*(cells for _, cells in piece), strict=True), [[""] * len(piece)] * width)
             for packed, cells in zip(self._packed, columns, strict=False):
                 packed.append(_pack(cells))
             last = piece[-1]
         _require_no_summary(*last)
-        self.row_numbers = np.array(numbers)
+        self.row_numbers = np.concatenate(self._numbers)
 
     def cells(self, column: int) -> list[Any]:
         """Text, or from a workbook also numbers and booleans."""
-        return list(chain.from_iterable(map(orjson.loads, self._packed[column])))
+        return list(chain.from_iterable(cells for _, cells in self.pieces(column)))
+
+    def pieces(self, column: int) -> Iterator[tuple[Ints, list[Any]]]:
+        """The rows' numbers and the cells, few enough at a time to stay in the processor's cache."""
+        return zip(self._numbers, map(orjson.loads, self._packed[column]), strict=True)
 
 
 def _pack(cells: Cells) -> bytes:

@@ -67,22 +67,26 @@ class ColumnReader:
         if column is None:
             return np.full(len(self._row_numbers), "")
         texts = column.as_texts()
-        shown, faults = {}, {}
-        for text, spelling in commonest_spellings(texts).items():
-            shown[text] = "" if label_key(text) in self._missing_keys else label_text(spelling)
-            if len(text) > MAX_TEXT or "\0" in text:
-                shown[text], faults[text] = "", f"is not a label of up to {MAX_TEXT} characters."
-            elif shown[text] and is_error(text):
-                shown[text], faults[text] = "", "is a spreadsheet's error, not a label. Correct it."
+        spellings = commonest_spellings(texts)
+        given = {text for text in spellings if label_key(text) not in self._missing_keys}
+        given -= self._faulty(column, texts, given)
+        shown = {text: label_text(spellings[text]) for text in given}
+        return np.array([shown.get(text, "") for text in texts])
+
+    def _faulty(self, column: Column, texts: list[str], among: set[str]) -> set[str]:
+        faults = {text: "is a spreadsheet's error, not a label. Correct it." for text in among if is_error(text)}
+        faults |= {text: "holds a NUL character. Remove it." for text in among if "\0" in text}
+        faults |= {text: f"has over {MAX_TEXT} characters, the limit." for text in among if len(text) > MAX_TEXT}
         for row, text in enumerate(texts if faults else ()):
             if text in faults:
                 self._object(column, row, faults[text])
-        return np.array([shown[text] for text in texts])
+        return set(faults)
 
     def names(self, column: Column) -> list[str | None]:
-        """Of parts or joints, each as it is written."""
-        usable = self.labels(column) != ""
-        return [text if has else None for text, has in zip(column.as_texts(), usable.tolist(), strict=True)]
+        """Of parts or joints, each as it is written: a joint may well be called NA."""
+        texts = column.as_texts()
+        faulty = self._faulty(column, texts, set(texts))
+        return [None if not text or text in faulty else text.replace("\u00a0", " ") for text in texts]
 
     def group_keys(self, column: Column | None) -> Labels:
         labels = self.labels(column)

@@ -6,8 +6,7 @@ from difflib import get_close_matches
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import MAX_TEXT, text_key
 from jointwise.contract.process import ProcessSpec, Variable
-from jointwise.files.units import split_unit
-from jointwise.files.units import unit_key as unit_key
+from jointwise.files.units import split_unit, unit_key
 
 
 def _bare_key(header: str, variable: Variable) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -35,9 +36,9 @@ def is_number(text: str) -> bool:
     return any(number.fullmatch(text) for number in _NUMBER.values())
 
 
-def parse_plain(texts: Sequence[str], decimal: str) -> Floats | None:
-    """The quick way, for texts that are all bare numbers or empty."""
-    with suppress(ValueError):
+def parse_plain(texts: Sequence[Any], decimal: str) -> Floats | None:
+    """The quick way, for cells that are all texts of bare numbers, or empty. None for any others."""
+    with suppress(ValueError, TypeError):
         if not "".join(texts).encode().translate(None, f"0123456789eE+-{decimal}".encode()):
             if decimal == ",":
                 texts = "\n".join(texts).replace(",", ".").split("\n") if texts else []
@@ -53,10 +54,10 @@ def parse(texts: Sequence[str], decimal: str) -> Floats:
     return np.array([float(text.translate(to_python)) if number.fullmatch(text) else np.nan for text in texts])
 
 
-def decimal_mark(columns: Iterable[tuple[str, Sequence[str]]], rows: Ints, presumed: str | None) -> str | None:
-    """From the first text that only one mark can read. 1,234 alone settles nothing. None if no text has a mark."""
+def decimal_mark(columns: Iterable[tuple[str, Ints, Sequence[str]]], presumed: str | None) -> str | None:
+    """From the first text that only one mark can read. 1,234 alone settles nothing."""
     ambiguous = None
-    for header, texts in columns:
+    for header, rows, texts in columns:
         lines = "\n".join(texts)
         if "." not in lines and "," not in lines:
             continue

@@ -1,7 +1,6 @@
 """The one reader of uploaded tables: finds the header and parses every column."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from itertools import chain, islice
 from math import isfinite
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from jointwise.contract.datasets import FileOptions
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, require_modest_json
 from jointwise.contract.process import Input, Output, ProcessSpec
-from jointwise.core.arrays import Ints
+from jointwise.core.arrays import Floats, Ints
 from jointwise.files import headers, numbers
 from jointwise.files.body import Body, rows_below
 from jointwise.files.cells import MISSING, text_of
@@ -71,15 +70,26 @@ def read_unknown(data: bytes, options: FileOptions) -> tuple[Reading, list[str]]
 def _parse(body: Body, measured: Collection[int], labelled: Collection[int], options: FileOptions) -> Reading:
     titles, text, rows = body.header.texts, body.header.grid.text, body.row_numbers
     decimal = options.decimal or numbers.decimal_mark(
-        ((titles[index], _texts_alone(body.cells(index))) for index in measured),
-        rows,
+        ((titles[at], own, _texts_alone(cells)) for at in measured for own, cells in body.pieces(at)),
         "." if text and text.delimiter == "," else None,
     )
     columns = []
     for index, (title, unit) in enumerate(zip(titles, body.units, strict=True)):
+        if index not in labelled and (plain := _plain_numbers(body, index, decimal or ".")) is not None:
+            columns.append(Column(title, unit or None, plain, None))
+            continue
         doubt = rows if index in measured and options.decimal is None else None
         columns.append(_column(title, unit, body.cells(index), decimal or ".", index in labelled, doubt))
     return Reading(Table(columns, rows), body, decimal)
+
+
+def _plain_numbers(body: Body, column: int, decimal: str) -> Floats | None:
+    parsed = []
+    for _, cells in body.pieces(column):
+        if (values := numbers.parse_plain(cells, decimal)) is None:
+            return None
+        parsed.append(values)
+    return np.concatenate(parsed)
 
 
 def _texts_alone(cells: list[Any]) -> list[str]:
@@ -118,9 +128,6 @@ def _column(
     """`doubt` gives the rows' numbers, where a thousands separator may be a slip."""
     if type(cells[0]) is float and set(map(type, cells)) == {float}:
         return Column(title, unit or None, np.array(cells), None)
-    with suppress(TypeError):
-        if (plain := numbers.parse_plain(cells, decimal)) is not None:
-            return Column(title, unit or None, plain, cells if keep_texts else None)
     texts = list(map(text_of, cells))
     # A workbook's true numbers are written with the mark that its text cells use.
     written = [

@@ -14,6 +14,7 @@ from jointwise.contract.prediction import DecisionSearch
 from jointwise.contract.process import DEFECT_LABELS, ProcessSpec
 from jointwise.files import headers
 from jointwise.files.batches import PART_NAMES
+from jointwise.files.columns import ColumnReader
 from jointwise.files.reader import read_for, read_json
 from jointwise.files.variables import interpret, require_columns
 from jointwise.services import drift
@@ -79,7 +80,8 @@ def observe_file(
             raise InvalidInput(f"A file of observations may have {MAX_OBSERVATION_ROWS:,} rows at most. Split it.")
         require_columns(table, spec)
         rows, columns = interpret(table, spec), headers.match([c.header for c in table.columns], [_REFERENCE, _JOINT])
-        texts = {title: table.columns[index].as_texts() for title, index in columns.items()}
+        cells = ColumnReader(table.row_numbers, spec)
+        texts = {title: cells.names(table.columns[index]) for title, index in columns.items()}
         results, opened = [], dict[str, AskedJoints]()
         for index, (number, status) in enumerate(zip(table.row_numbers.tolist(), rows.statuses, strict=True)):
             values: dict[str, float | str] = {
@@ -89,7 +91,7 @@ def observe_file(
             if not values and status != "failed":
                 continue
             try:
-                joint = texts["joint"][index] if "joint" in texts else ""
+                joint = texts["joint"][index] if "joint" in texts else None
                 joints, row = _match(connection, process_id, texts["reference"][index], joint, opened)
             except InvalidInput as error:
                 raise InvalidInput(f"Row {number}: {error}") from error
@@ -102,13 +104,13 @@ def observe_file(
 
 
 def _match(
-    connection: sa.Connection, process_id: int, reference: str, joint: str, opened: dict[str, AskedJoints]
+    connection: sa.Connection, process_id: int, reference: str | None, joint: str | None, opened: dict[str, AskedJoints]
 ) -> tuple[AskedJoints, int | None]:
     """The latest decision about that joint. `opened` keeps the batches that were read."""
     if not reference:
         raise InvalidInput("it has no reference.")
     named = f"reference '{reference}'" + (f" and joint '{joint}'" if joint else "")
-    search = DecisionSearch.model_construct(reference=reference, joint=joint or None, limit=0)
+    search = DecisionSearch.model_construct(reference=reference, joint=joint, limit=0)
     if not (found := decisions.newest(connection, process_id, search)):
         raise InvalidInput(f"no decision has {named}.")
     if not joint and len(decisions.joints_of(connection, process_id, reference)) > 1:
@@ -169,6 +171,8 @@ def withdraw(database: Database, observation_id: int, reason: str, key: str) -> 
     """The datasets that hold it are archived, so that no later model learns from it unasked."""
     with database.writing() as connection:
         process_id = observations.get(connection, observation_id).process_id
+        # Against a job that freezes or publishes it at the same moment.
+        processes.lock_by_id(connection, process_id)
         observations.withdraw(connection, observation_id, reason, key)
         holding = observations.datasets_holding(connection, observation_id)
         for dataset_id in holding:

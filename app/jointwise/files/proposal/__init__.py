@@ -17,6 +17,7 @@ from jointwise.files.proposal.profiles import Profile, blank_markers, profile
 from jointwise.files.proposal.roles import OTHER_RESULT, assign_roles
 from jointwise.files.sheet_survey import UNCALCULATED
 from jointwise.files.table import Table
+from jointwise.files.units import is_unit
 
 _MOST_LEVELS = 50
 _SAMPLES = 5
@@ -58,9 +59,20 @@ def propose(table: Table, chosen_outputs: Sequence[str], chosen_inputs: Sequence
             f"The same in every row: {', '.join(constants)}. As inputs they teach nothing, but a joint with another "
             "value is then flagged as outside. Remove those that cannot change."
         )
+    warnings += [
+        f"'{own.name}' has units in its cells, so it reads as a category. To model it as a number, move the unit "
+        "to the header."
+        for own in profiles
+        if not own.holds_numbers and own.distinct and _has_a_unit(own.values[own.known][0])
+    ]
     columns = [_described(own, *roles[own]) for own in profiles if own.header or own.known.any()]
     groups = int(replicates.group_ids(grouping).max()) + 1 if grouping else None
     return Proposal(ProcessSpec.model_validate(process), columns, groups, warnings)
+
+
+def _has_a_unit(text: str) -> bool:
+    parts = re.fullmatch(r"[-+]?\d[\d.,]* ?(\D{2,}|[%°])", text)
+    return parts is not None and is_unit(parts[1])
 
 
 def _missing_markers(used: list[Profile]) -> tuple[list[str], list[str]]:

@@ -111,7 +111,8 @@ def _profile(column: Column, row_numbers: Ints) -> Profile:
     strays = {text: int(row_numbers[row]) for text, row in reversed(others) if text in words}
     # Steel grades such as 1.4301 and DC04 are one category, while a few words among many numbers mark gaps.
     numeric, worded = len(numbers) - len(others), sum(text in words for text, _ in others)
-    if not words or (numeric >= worded and (unit or len(np.unique(numbers)) > 2 * len(words) + 1)):
+    varied = len(np.unique(numbers)) > min(2 * len(words) + 1, _FEW_LEVELS / 2)
+    if not words or (3 * numeric >= worded and (unit or varied)):
         return Profile(column, name, unit, numbers, strays)
     spellings = {
         text: "" if label_key(text) in MISSING else label_text(spelling)[: MAX_TEXT + 1]
