@@ -6,11 +6,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Self
 
 import httpx
+import psutil
+
+from jointwise.settings import Settings
+from jointwise.store.database import Database
 
 KEY = "key-for-tests"
 _START_SECONDS = 120
@@ -67,6 +71,23 @@ class Service:
         self.api.close()
         self.process.terminate()
         self.process.wait(60)
+
+    @property
+    def family(self) -> list[psutil.Process]:
+        """The process and all that it started."""
+        first = psutil.Process(self.process.pid)
+        return [first, *first.children(recursive=True)]
+
+    def kill(self) -> None:
+        """As `kill -9` of every process does."""
+        for process in self.family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.__exit__()
+
+    def database(self) -> closing[Database]:
+        url = self.environment.get("JOINTWISE_DATABASE_URL")
+        return closing(Database(Settings(data_dir=self.directory, database_url=url or None)))
 
     def run(self, *arguments: object, expect: int = 0) -> str:
         """Another `jointwise` command, with the same settings and aimed at this service. Gives what it printed."""

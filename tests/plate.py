@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from benchmarks.line import wait_until
+
 SPEC = {
     "inputs": [{"name": "material", "kind": "category"}, {"name": "depth", "unit": "mm"}, {"name": "width"}],
     "outputs": [{"name": "interlock", "unit": "mm", "limits": {"min": 0.3}}, {"name": "force", "unit": "kN"}],
 }
+STRICTER = SPEC | {"outputs": [SPEC["outputs"][0] | {"limits": {"min": 0.6}}, SPEC["outputs"][1]]}
 GOOD = {"material": "steel", "depth": 1.7, "width": 5.0}
 BAD = {"material": "steel", "depth": 1.15, "width": 5.0}
 
@@ -32,6 +35,14 @@ def live(service, name, spec=SPEC, table=None, method="linear"):
     dataset = service.upload(name, table or rows())
     service.train(name, method=method)
     return dataset
+
+
+def job_under_way(service, name, **request):
+    """A training of a few seconds, which has begun."""
+    options = {"hidden": [32, 16], "epochs": 1500, "folds": 2}
+    job = service.start_training(name, method="neural", options=options, **request)
+    wait_until(lambda: service.call("GET", f"/jobs/{job}")["progress"])
+    return job
 
 
 def columns(*requests):

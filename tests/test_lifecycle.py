@@ -4,27 +4,19 @@ import json
 import shlex
 import sqlite3
 import stat
-import subprocess
 import sys
 import time
 from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import psutil
 import pytest
 
-from benchmarks.service import Service
+from benchmarks.line import wait_until
+from benchmarks.service import KEY, Service
 from tests import plate
-
-
-def wait_for_progress(service, job):
-    while not (state := service.call("GET", f"/jobs/{job}"))["progress"]:
-        assert state["status"] in ("queued", "running")
-        time.sleep(0.05)
-
-
-def descendants(service):
-    return psutil.Process(service.process.pid).children(recursive=True)
+from tests.stored.fixtures import SQLITE_DATABASES, unpacked
 
 
 def survivors(processes):
@@ -41,74 +33,48 @@ def _runs(process):
         return False
 
 
-def test_a_job_and_every_decision_outlive_a_stop_and_a_kill(tmp_path):
+def test_a_stop_drains_and_a_job_outlives_it_and_the_death_of_every_child(tmp_path):
     service = Service(tmp_path)
     with service:
-        plate.live(service, "plate", method="neural")
-        reply = service.predict("plate", plate.GOOD, request_id="once")
-        decision = service.call("GET", f"/decisions/{reply['decision_id']}")
-        job = service.start_training("plate", method="neural", options={"epochs": 600})
-        wait_for_progress(service, job)
-        children = descendants(service)
-    assert (service.process.returncode, survivors(children)) == (0, [])
-    with service:
-        assert service.call("GET", f"/jobs/{job}")["status"] == "running"
-        assert service.finished(job)["result"]["version"] == 2
-        job = service.start_training("plate", method="neural", options={"epochs": 600})
-        wait_for_progress(service, job)
-        last = service.predict("plate", plate.BAD)
-        for process in [psutil.Process(service.process.pid), *descendants(service)]:
-            process.kill()
-    with service:
-        assert service.finished(job)["result"]["version"] == 3
-        assert service.call("GET", f"/decisions/{reply['decision_id']}") == decision
-        assert service.call("GET", f"/decisions/{last['decision_id']}").items() >= last.items()
-        assert service.predict("plate", plate.GOOD, request_id="once") == reply
-        assert service.predict("plate", plate.GOOD)["outputs"] == reply["outputs"]
-        service.upload("plate", plate.rows(5))
-        children = descendants(service)
-        service.process.kill()
-        assert survivors(children) == []
-
-
-def test_children_that_die_are_replaced(tmp_path):
-    with Service(tmp_path) as service:
         plate.live(service, "plate")
-        children = [child for child in descendants(service) if "spawn_main" in " ".join(child.cmdline())]
+        reply = service.predict("plate", plate.GOOD, request_id="once")
+        job = plate.job_under_way(service, "plate")
+        with closing(HTTPConnection("127.0.0.1", service.port)) as waiting:
+            waiting.request("GET", f"/api/v1/jobs/{job}?wait=3600", headers={"X-API-Key": KEY})
+            # Sent later, so the wait has begun once this is answered.
+            service.call("GET", f"/jobs/{job}?wait=0.1")
+            family = service.family
+            assert sys.platform == "win32" or max(process.nice() for process in family) == 19
+            service.process.terminate()
+            assert json.load(waiting.getresponse())["status"] == "running"
+        service.process.wait(60)
+    assert (service.process.returncode, survivors(family)) == (0, [])
+    with closing(sqlite3.connect(tmp_path / "jointwise.db")) as database:
+        crashes = database.execute(f"SELECT recovery_attempts FROM workflow_status WHERE workflow_uuid = 'job-{job}'")
+        assert crashes.fetchall() == [(0,)]
+
+    with service:
+        wait_until(lambda: f"Job {job} starts" in service.log.read_text())
+        children = [child for child in service.family[1:] if "spawn_main" in " ".join(child.cmdline())]
         for child in children:
             child.kill()
-        assert survivors(children) == []
-        assert service.train("plate", method="linear")["version"] == 2
+        assert service.finished(job)["result"]["version"] == 2
         assert service.upload("plate", plate.rows(5))["rows"] == 5
+        assert service.predict("plate", plate.GOOD, request_id="once") == reply
 
 
-def test_a_separate_worker_serves_several_api_processes(tmp_path):
-    with Service(tmp_path, ["serve", "--no-worker", "--workers", "2"]) as service:
-        service.call("PUT", "/processes/plate", plate.SPEC)
-        service.upload("plate", plate.rows())
-        job = service.start_training("plate", method="linear")
-        assert service.call("GET", f"/jobs/{job}?wait=1")["status"] == "queued"
-        with subprocess.Popen([sys.executable, "-m", "jointwise", "worker"], env=service.environment) as worker:
-            try:
-                assert service.finished(job)["status"] == "succeeded"
-                service.train("plate", method="linear")
-            finally:
-                worker.terminate()
+def test_several_api_processes_see_a_promotion_and_end_with_a_killed_parent(tmp_path):
+    with Service(unpacked(SQLITE_DATABASES[0], tmp_path), ["serve", "--workers", "2"]) as service:
         service.api.headers["Connection"] = "close"
         for version in (2, 1, 2):
             service.call("PUT", "/processes/plate/live", {"version": version})
-            assert {service.predict("plate", plate.GOOD)["version"] for _ in range(10)} == {version}
-
-
-def test_an_answer_that_cannot_be_recorded_is_not_given(tmp_path):
-    with Service(tmp_path) as service, closing(sqlite3.connect(tmp_path / "jointwise.db", isolation_level=None)) as db:
-        plate.live(service, "plate")
-        db.execute("ALTER TABLE decision_parts RENAME TO away")
-        reply = service.api.post("/processes/plate/predict", json={"inputs": plate.GOOD, "reference": "part"})
-        assert (reply.status_code, reply.headers["Retry-After"]) == (503, "1")
-        db.execute("ALTER TABLE away RENAME TO decision_parts")
-        assert service.call("GET", "/decisions")["items"] == []
-        assert service.predict("plate", plate.GOOD, reference="part")["verdict"] == "ok"
+            assert {service.predict("plate", plate.GOOD | {"passes": 1})["version"] for _ in range(10)} == {version}
+        family = service.family
+        service.process.kill()
+        orphans = survivors(family)
+        for orphan in orphans:
+            orphan.kill()
+        assert orphans == []
 
 
 class TestTheDemo:

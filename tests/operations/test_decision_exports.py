@@ -3,7 +3,6 @@
 import csv
 import gzip
 import json
-from contextlib import closing
 from datetime import UTC, datetime, timedelta, timezone
 from hashlib import sha256
 from io import StringIO
@@ -12,16 +11,13 @@ from uuid import UUID
 import pytest
 import sqlalchemy as sa
 
-from jointwise.settings import Settings
 from jointwise.store import blobs, decisions, tables
-from jointwise.store.database import Database
 from tests import plate
 
 
 @pytest.fixture
 def database(service):
-    url = service.environment["JOINTWISE_DATABASE_URL"]
-    with closing(Database(Settings(data_dir=service.directory, database_url=url or None))) as opened:
+    with service.database() as opened:
         yield opened
 
 

@@ -1,15 +1,21 @@
+import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
+from functools import partial
+from threading import Timer
 
 import numpy as np
 import pytest
 from alembic import command
+from sqlalchemy.exc import DBAPIError
 
 from jointwise.contract.errors import Conflict, Unavailable
 from jointwise.core.parts import Part
 from jointwise.core.surrogates import predictor_from_part
-from jointwise.store import blobs, jobs, recording, tables
-from jointwise.store.migrate import alembic_config, migrate
+from jointwise.store import blobs, jobs, locks, processes, recording, tables
+from jointwise.store.migrate import alembic_config, known_schemas, migrate, schema_of
 from tests.store.databases import migrated, stored_and_loaded
 
 
@@ -78,3 +84,31 @@ def test_a_silent_worker_is_forgotten(database):
         connection.execute(tables.workers.insert().values(id="silent", seen_at=tables.now() - timedelta(minutes=1)))
         jobs.beat(connection, "first", timedelta(seconds=30))
         assert jobs.beat(connection, "second", timedelta(seconds=30)) == {"first", "second"}
+
+
+def test_a_start_waits_while_another_process_makes_the_file(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "jointwise.db", isolation_level=None, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        Timer(0.3, other.rollback).start()
+        with migrated(tmp_path) as database, database.reading() as connection:
+            assert schema_of(connection) == known_schemas()[0]
+
+
+@pytest.mark.only_on("postgresql")
+def test_a_writer_that_freezes_with_a_lock_is_cut_off(database, monkeypatch):
+    monkeypatch.setattr(locks, "_IDLE_LIMIT", "200ms")
+    with database.writing() as connection:
+        processes.reserve(connection, "plate")
+    with pytest.raises(DBAPIError, match="idle-in-transaction"), database.writing() as frozen:
+        processes.lock(frozen, "plate")
+        with database.writing() as other:
+            processes.lock(other, "plate")
+        processes.count_change(frozen)
+
+
+def test_writers_of_the_same_blobs_in_any_order_do_not_deadlock(database):
+    contents = [bytes([number]) * 100 for number in range(200)]
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(partial(blobs.save, database), [contents, contents[::-1]] * 2))
+    with database.reading() as connection:
+        assert [blobs.load(connection, blobs.digest_of(data)) for data in contents] == contents

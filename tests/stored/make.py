@@ -1,20 +1,21 @@
-"""Writes a stored fixture: a small database of synthetic data, and what this release answers from it.
+"""Writes a stored fixture: a small database of synthetic data, its exports, and what this release answers.
 
     python -m tests.stored.make NAME
 
 Add one for each new stored format or kind of model part. Never change or remove one that was released.
 """
 
+import gzip
 import json
 import lzma
-import sqlite3
 import sys
 import tempfile
-from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 from benchmarks.service import Service
 from tests import plate
+from tests.stored.fixtures import FOLDER
 
 SPEC = {
     "synthetic": True,
@@ -34,6 +35,11 @@ ASKED = [
     GOOD | {"depth": 2.05, "width": 6.05},
 ]
 SMALL_NETWORK = {"hidden": [8, 4], "epochs": 200}
+# So that the format of large decisions is in the fixture without a large decision.
+ALL_IN_BLOBS = [
+    *(sys.executable, "-c"),
+    "from jointwise import cli; from jointwise.store import recording; recording._MOST_INLINE_BYTES = 0; cli.app()",
+]
 
 
 def rows(count, seed, **changes):
@@ -81,31 +87,54 @@ def fill(service):
     return [asked["decision_id"], batch["decision_id"]]
 
 
+def archive(service, name):
+    """Keys, model files, an import, and an export that is pruned. Gives the paths that read them, and a file."""
+    service.call("POST", "/keys", {"name": "line-1", "role": "line"}, 201)
+    service.call("POST", "/keys", {"name": "left", "role": "engineer"}, 201)
+    service.call("DELETE", "/keys/left")
+    for version in (4, 7):
+        service.run("export-model", "plate", FOLDER / f"{name}-{version}.jwmodel", "--version", version, "--overwrite")
+    service.run("import-model", FOLDER / f"{name}-4.jwmodel", "--name", "plant")
+    service.predict("plant", GOOD, reference="pruned part")
+    service.predict_batch("plant", plate.columns(*ASKED), reference=["pruned part", "b", "c", "d"])
+    file = service.directory / "decisions.jsonl"
+    service.run("export-decisions", file, "--process", "plant")
+    service.run("prune", file, "--yes")
+    (FOLDER / f"{name}.jsonl.gz").write_bytes(gzip.compress(file.read_bytes(), mtime=0))
+    # Downloaded, and left for a later release to prune.
+    service.predict("plant", GOOD)
+    service.run("export-decisions", later := file.with_stem("later"), "--process", "plant")
+    return ["/decision-exports", "/processes/plant/models/1", "/processes/plant/promotions"], later
+
+
 def main(name):
-    folder = Path(__file__).parent
     with tempfile.TemporaryDirectory() as scratch:
         with Service(Path(scratch)) as service:
             decisions = fill(service)
+            archived, unpruned = archive(service, name)
             versions = [card["version"] for card in service.call("GET", "/processes/plate/models")["items"]]
             paths = [
                 *(f"/processes/plate{rest}" for rest in ("", "/promotions", "/alerts", "/models/8/lineage")),
                 *(f"/processes/plate/models/{version}" for version in versions),
                 *(f"/decisions/{decision}" for decision in decisions),
-                *("/datasets/1", "/datasets/1/rows", "/datasets/4/rows", "/jobs/1", "/studies/1"),
+                *("/datasets/1", "/datasets/1/rows", "/datasets/4/rows", "/jobs/1", "/studies/1", "/keys"),
+                *archived,
             ]
             requests = [{"inputs": inputs, "version": version} for version in versions for inputs in ASKED]
             expected = {
                 "reads": {path: service.call("GET", path) for path in paths},
                 "predictions": [[request, service.predict("plate", **request)] for request in requests],
+                "unpruned_sha256": sha256(unpruned.read_bytes()).hexdigest(),
             }
-        with Service(Path(scratch), ["serve", "--no-worker"]) as service:
+        with Service(Path(scratch), ["serve", "--no-worker"], ALL_IN_BLOBS) as service:
+            path = f"/decisions/{service.predict('plate', GOOD)['decision_id']}"
+            expected["reads"][path] = service.call("GET", path)
             dataset = service.upload("plate", rows(12, 3, material="copper"))["id"]
             request = {"datasets": [dataset], "version": 8}
             expected["queued_job"] = service.call("POST", "/processes/plate/adaptations", request, 202)["id"]
-        with closing(sqlite3.connect(Path(scratch, "jointwise.db"))) as database:
-            database.execute("VACUUM INTO ?", [f"{scratch}/compact.db"])
-        (folder / f"{name}.db.xz").write_bytes(lzma.compress(Path(scratch, "compact.db").read_bytes()))
-    (folder / f"{name}.json.xz").write_bytes(lzma.compress(json.dumps(expected).encode()))
+            service.run("backup", Path(scratch, "compact.db"))
+        (FOLDER / f"{name}.db.xz").write_bytes(lzma.compress(Path(scratch, "compact.db").read_bytes()))
+    (FOLDER / f"{name}.json.xz").write_bytes(lzma.compress(json.dumps(expected).encode()))
 
 
 if __name__ == "__main__":
