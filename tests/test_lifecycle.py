@@ -124,8 +124,9 @@ class TestTheDemo:
                 if "/decisions/{id}" in path:
                     values["id"] = demo.call("GET", "/decisions")["items"][0]["decision_id"]
                 content = operation.get("requestBody", {}).get("content", {}).get("application/json")
-                # These need a file, a file's hash, or a key to revoke.
-                if ("requestBody" in operation and not content) or path.endswith("/prune") or method == "delete":
+                # These need a file, a file's hash, an adapted version or a key to revoke.
+                needs_more = path.endswith(("/prune", "/before-after")) or method == "delete"
+                if needs_more or ("requestBody" in operation and not content):
                     continue
                 body = content and json.dumps(content["examples"]["example"]["value"])
                 reply = demo.api.request(method, demo.url + path.format(**values), content=body)

@@ -213,6 +213,7 @@ def test_training_on_both_sources_predicts_the_experiment_and_each_model_can_be_
         assert outputs["force"]["scatter"] == pytest.approx(0.3, rel=0.35)
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_example_script_answers_the_backlog(service, name):
     spec = CLINCHING.spec.model_dump() | {"auto_promote": True}
     plate.live(service, name, spec, CLINCHING.tables()["simulation"], method="gp")

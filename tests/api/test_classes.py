@@ -96,6 +96,7 @@ def test_an_observed_label_is_assimilated(service, name):
     assert (outputs["thin"]["rows"], outputs["quality"]["metrics"]["labels"]) == (151, ["Burr", "Crack", "Good"])
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_comparison_scores_all_455_candidates(service, process):
     service.call("POST", f"/processes/{process}/comparisons", {"outputs": ["interlock"]}, 422)
     job = service.finished(

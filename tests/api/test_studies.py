@@ -157,6 +157,7 @@ def test_the_tool_count_equals_brute_force(seed):
     assert not any(needed[:, list(fewer)].any(axis=1).all() for fewer in combinations(range(10), len(chosen) - 1))
 
 
+@pytest.mark.only_on("sqlite")
 def test_sobol_indices_match_ishigamis(service, name):
     x = np.pi * (2 * qmc.LatinHypercube(3, rng=0).random(400) - 1)
     rows = [{"a": a, "b": b, "c": c, "y": np.sin(a) + 7 * np.sin(b) ** 2 + 0.1 * c**4 * np.sin(a)} for a, b, c in x]

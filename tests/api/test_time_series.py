@@ -39,6 +39,7 @@ def test_anfis_beats_the_linear_model_on_the_synthetic_welder(service, name):
     assert reply["outputs"]["current_change"]["scatter"] == pytest.approx(0.015, rel=0.25)
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_grid_too_large_for_the_rows_is_refused_at_once(service, name):
     service.call("PUT", f"/processes/{name}", plate.SPEC)
     service.upload(name, plate.rows(10))

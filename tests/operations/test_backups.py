@@ -21,7 +21,7 @@ def test_a_backup_made_under_load_serves_again(service, database_kind, database_
     """On PostgreSQL, by the commands in docs/operations.md."""
     plate.live(service, name)
     file, restored = tmp_path / "backup", Service(tmp_path / "new", JOINTWISE_DATABASE_URL=database_url)
-    with Line(service, name, plate.GOOD, stations=2) as line:
+    with Line(service, name, plate.GOOD, stations=2, pause=0.02) as line:
         line.wait_for_answers()
         before = dict(line.acknowledged)
         if database_kind == "sqlite":

@@ -79,6 +79,7 @@ def test_a_frozen_workers_job_is_taken_over_and_its_waking_adds_nothing(replicas
         for process in family:
             process.suspend()
         assert other.finished(job)["result"]["version"] == 2
+        assert f"Job {job} starts" in other.log.read_text()
     finally:
         for process in family:
             process.resume()
