@@ -10,7 +10,7 @@ from fastapi import APIRouter, FastAPI, Request
 from jointwise.api.parameters import Service
 from jointwise.contract.errors import Unavailable
 from jointwise.store.database import Database
-from jointwise.store.readiness import probe
+from jointwise.store.readiness import require_ready
 
 _ANSWER_SECONDS = 2.0
 _FRESH_SECONDS = 0.2
@@ -35,7 +35,7 @@ class _Prober:
 
 def _fault(database: Database) -> str | None:
     try:
-        probe(database)
+        require_ready(database)
     except Unavailable as error:
         return str(error)
     except Exception:

@@ -14,6 +14,7 @@ from jointwise.contract.training import Job
 from jointwise.services import adaptation, comparison, enqueueing, training
 from jointwise.store import jobs
 from jointwise.store.database import Database
+from jointwise.store.readiness import require_room
 
 _RUNNERS = {
     enqueueing.TRAINING: training.run_training,
@@ -83,6 +84,7 @@ def _failure(database: Database, job_id: int) -> str | None:
             cause = getattr(error, "orig", error)
             _log.warning("Job %s lost the database, and starts over once it is back: %s", job_id, cause)
             time.sleep(_RETRY_SECONDS)
+            _once_it_can(lambda: require_room(database))
         except Exception as error:
             _log.exception("Job %s failed", job_id)
             return f"Unexpected {type(error).__name__}: {str(error)[:500]}"
