@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmarks.line import Line, wait_until
 from benchmarks.postgres import Postgres
 from benchmarks.service import Service
+from benchmarks.stations import Line, wait_until
 from jointwise.examples import clinching
 from jointwise.examples.clinching import CLINCHING
 

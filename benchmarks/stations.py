@@ -32,8 +32,10 @@ def wait_until(look: Callable[[], Found], seconds: float = 180) -> Found:
 class Line:
     """Each part has its own reference. Odd stations repeat a failed request under its id; even ones go on."""
 
-    def __init__(self, service: Service, process: str, inputs: dict[str, Any], stations: int = 8) -> None:
-        self._service, self._inputs, self._stations = service, inputs, stations
+    def __init__(
+        self, service: Service, process: str, inputs: dict[str, Any], stations: int = 8, pause: float = 0
+    ) -> None:
+        self._service, self._inputs, self._stations, self._pause = service, inputs, stations, pause
         self._path = f"/api/v1/processes/{process}/predict"
         self._stop = Event()
         self.acknowledged: dict[str, str] = {}
@@ -58,7 +60,7 @@ class Line:
                 body = {"inputs": self._inputs, "reference": reference, "request_id": reference if repeats else None}
                 while not self._stop.is_set() and not self._ask(connection, body) and repeats:
                     pass
-                if self._stop.is_set():
+                if self._stop.wait(self._pause):
                     return
 
     def _ask(self, connection: HTTPConnection, body: dict[str, Any]) -> bool:

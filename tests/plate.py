@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.line import wait_until
+from benchmarks.stations import wait_until
 
 SPEC = {
     "inputs": [{"name": "material", "kind": "category"}, {"name": "depth", "unit": "mm"}, {"name": "width"}],

@@ -13,8 +13,8 @@ import httpx
 import psutil
 import pytest
 
-from benchmarks.line import wait_until
 from benchmarks.service import KEY, Service
+from benchmarks.stations import wait_until
 from tests import plate
 from tests.stored.fixtures import SQLITE_DATABASES, unpacked
 

@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.line import Line
 from benchmarks.service import Service
+from benchmarks.stations import Line
 from jointwise.contract.errors import Conflict, InvalidInput
 from jointwise.settings import Settings
 from jointwise.store.backups import back_up, restore

@@ -7,8 +7,8 @@ import psycopg
 import pytest
 
 from benchmarks import durability
-from benchmarks.line import Line, wait_until
 from benchmarks.service import Service
+from benchmarks.stations import Line, wait_until
 from tests import plate
 
 LARGE_BATCH = {"inputs": plate.columns(*[plate.GOOD] * 2000)}

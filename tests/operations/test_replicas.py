@@ -5,8 +5,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.line import wait_until
 from benchmarks.service import Service
+from benchmarks.stations import wait_until
 from tests import plate
 
 AT_ONCE = 8
