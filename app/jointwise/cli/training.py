@@ -33,7 +33,9 @@ def inspect(session: Session, file: TableFile, roles: Roles, reading: FileReadin
         found = session.client.inspect(
             file, outputs=listed(roles.outputs), inputs=listed(roles.inputs), **reading.given
         )
-    session.show(found, lambda found: tables.inspection(found, file))
+    options = [f"--{name.replace('_', '-')}={own}" for name, own in reading.given.items() if own is not None]
+    options += [f"--inputs={own}" for own in roles.inputs or []]
+    session.show(found, lambda found: tables.inspection(found, file, options))
 
 
 @remote(app, _PANEL)
@@ -102,13 +104,14 @@ def _spec_for(
         )
     with session.working("Reading"):
         found = session.client.inspect(file, outputs=outputs, inputs=listed(roles.inputs), **reading.given)
-    for warning in found.warnings:
-        screen.note(f"Note: {warning}", "yellow")
     if not stored:
+        for warning in found.warnings:
+            screen.note(f"Note: {warning}", "yellow")
         return found.process
     spec = definition.with_variables(stored, found.process, roles)
     read = {own.source[0] for own in spec.variables}
-    if ignored := [own.name for own in found.process.inputs if own.source[0] not in read]:
+    varying = {column.name for column in found.columns if column.distinct > 1}
+    if ignored := [own.name for own in found.process.inputs if own.source[0] not in read and own.name in varying]:
         screen.note(
             f"Note: The process has no input for {', '.join(ignored)}. To change that, give --inputs.", "yellow"
         )

@@ -15,6 +15,10 @@ class AdministrationCalls(Connection):
             return False
         return True
 
+    def metrics(self) -> str:
+        """In Prometheus' text format."""
+        return self._send("GET", "/metrics").text
+
     def me(self) -> Caller:
         """The name and role of this client's key."""
         return self._get(Caller, route("me"))

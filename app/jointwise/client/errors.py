@@ -1,16 +1,4 @@
-"""What a call can raise. The message is the service's own, where it gave one.
-
-JointwiseError
-├── InvalidInput     413, 422: the request, file or table cannot be used
-├── NotAllowed       401, 403: the key is wrong, or its role may not do this
-├── NotFound         404
-├── Conflict         409: the request contradicts what is stored
-├── Unavailable      429, 502 to 504: the same request may succeed later
-│   └── Unreachable  no connection, or no answer
-├── ServiceFault     500, or a reply that is not this service's
-├── JobFailed        a job that was waited for failed or was cancelled
-└── StillRunning     a job outlasted the wait
-"""
+"""What a call can raise, as docs/clients.md draws it. The message is the service's own, where it gave one."""
 
 from jointwise.contract.errors import Conflict, InvalidInput, JointwiseError, NotFound, Unavailable
 from jointwise.contract.training import Job

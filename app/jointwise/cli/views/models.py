@@ -39,7 +39,8 @@ def trained(model: ModelCard, process: Process, warnings: list[str], typical: Ma
 
 def card(card: ModelCard, process: Process) -> None:
     state, datasets = "live" if card.live else "not live", ", ".join(map(str, card.datasets))
-    say(f"Version {card.version} of {card.process} is {state}: {card.rows:,} rows, from datasets {datasets}", "bold")
+    origin = f" from dataset{'s' * (len(card.datasets) > 1)} {datasets}" if datasets else ""
+    say(f"Version {card.version} of {card.process} is {state}: {card.rows:,} rows{origin}", "bold")
     units = {own.name: own.unit for own in process.inputs}
     table(
         ["Input", "Trained on"],

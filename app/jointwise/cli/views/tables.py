@@ -17,7 +17,8 @@ _ROWS_REPORTED = 5
 _STATUSES = {"failed": "failed", "partial": "lack some results", "unusable": "cannot be used"}
 
 
-def inspection(found: Inspection, file: Path) -> None:
+def inspection(found: Inspection, file: Path, options: list[str]) -> None:
+    """`options` are those that the command was given, and that `train` needs too."""
     sheet = f", sheet {found.sheet}" if found.sheet else ""
     say(f"{file.name}{sheet}: {found.rows:,} rows, {len(found.columns)} columns", "bold")
     table(
@@ -26,7 +27,7 @@ def inspection(found: Inspection, file: Path) -> None:
     )
     warn(found.warnings)
     outputs = ",".join(f'"{own.name}"' if "," in own.name else own.name for own in found.process.outputs)
-    say(f"If these roles are right: {command('train', file, '--outputs', outputs)}")
+    say(f"If these roles are right: {command('train', file, '--outputs', outputs, *options)}")
 
 
 def _values(column: InspectedColumn) -> str:
