@@ -115,6 +115,10 @@ def test_sweeps_and_the_window_draw_the_limit_where_the_formula_has_it(visit):
     visit.follow("Process window")
     (good,) = [trace for trace in traces(visit, "The verdict over depth and width") if trace.get("name") == "OK"]
     assert all(plate.truth("steel", x, y)["interlock"] > 0.3 for x, y in zip(good["x"], good["y"], strict=True))
+    box = visit.page.locator(".scatterlayer .point").first.bounding_box()
+    visit.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+    visit.settle()
+    assert float(visit.control("depth").input_value()) == pytest.approx(good["x"][0], abs=1e-3)
     # A style of ours that reached into a chart could move its points.
     assert not visit.page.evaluate("""() => [...document.styleSheets].filter((sheet) => sheet.href)
         .flatMap((sheet) => [...sheet.cssRules]).map((rule) => rule.selectorText)
@@ -139,7 +143,7 @@ def test_a_die_is_chosen_from_a_catalogue_and_its_tolerances_are_studied(visit, 
     visit.control("Tolerance of width").fill("")
     visit.press("Simulate the scatter")
     cpk = (plate.truth("steel", 1.8, 5)["interlock"] - 0.3) / (0.5 * 0.1)
-    assert float(re.search(r"Cpk\n([\d.]+)", visit.text)[1]) == pytest.approx(cpk, rel=0.15)
+    assert float(re.search(r"Cpk of scatter\n([\d.]+)", visit.text)[1]) == pytest.approx(cpk, rel=0.15)
 
 
 def test_a_table_of_joints_comes_back_and_is_found_on_the_line_page(visit, tmp_path):

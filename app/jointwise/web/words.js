@@ -9,6 +9,8 @@ export const VERDICTS = {
   undefined: { word: "No limits set", sign: "–" },
 };
 
+export const WORST_FIRST = ["not_ok", "not_decidable", "ok", "undefined"];
+
 export const DOMAIN = {
   inside: "Inside the trained region",
   edge: "At the edge of the trained region",

@@ -61,7 +61,7 @@ export const reportPage = needingModel(async ({ process, query, caller }) => {
 const OUTPUTS = [
   text("Output", (output) => output.name),
   text("Acceptable", (output) => (output.kind === "class" ? classRule(output) : bounds(output.limits, output.unit))),
-  text("A run fails unless", (output) => (output.valid ? bounds(output.valid, output.unit) : NONE)),
+  text("A run fails unless it is", (output) => (output.valid ? bounds(output.valid, output.unit) : NONE)),
   text("Method", (output) => methodName(output.card.method)),
 ];
 

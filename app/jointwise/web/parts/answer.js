@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { bounds, chance, count, listed, number, percent, sentence, setting, toSpread, withUnit } from "../format.js";
-import { DOMAIN, VERDICTS } from "../words.js";
+import { DOMAIN, VERDICTS, WORST_FIRST } from "../words.js";
 import { breakable, facts, shareBar } from "./layout.js";
 import { warnings } from "./notices.js";
 
@@ -104,7 +104,7 @@ function intervalBar({ value, lower, upper, limits, verdict }, neutral) {
 export const verdictCounts = (counts) =>
   h(
     "div.row",
-    Object.keys(VERDICTS).map(
+    WORST_FIRST.map(
       (verdict) => counts[verdict] > 0 && h("span.unbroken", verdictMark(verdict), ` × ${count(counts[verdict])}`),
     ),
   );

@@ -6,7 +6,7 @@ import { button, submitButton } from "./fields.js";
 import { breakable, card, table, text } from "./layout.js";
 
 export const valueColumn = text("Value", ({ input, control }) => h("span.with-unit", control, input.unit));
-export const rangeColumn = text("Trained on", ({ range }) => range);
+const rangeColumn = text("Trained on", ({ range }) => range);
 
 /**
  * `view(bench, controls)` gives the `result` element, the button's `verb`, and what to do on `submit` and once the

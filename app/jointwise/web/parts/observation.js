@@ -5,17 +5,19 @@ import { post, Refusal } from "../api.js";
 import { h } from "../dom.js";
 import { titled } from "../format.js";
 import { SOURCES } from "../words.js";
+import { settingsList } from "./answer.js";
 import { checkbox, confirmation, field, numberIn, numberInput, select, textInput, tick } from "./fields.js";
 import { thresholdOf } from "./limit_fields.js";
 
 /** Of `decision`, or its `row` if it is a batch. A result that starts a job leads to the Adapt page. */
-export function enterResult(process, { decision_id: id, row }, source) {
+export function enterResult(process, { decision_id: id, row, inputs }, source) {
   const controls = process.outputs.map((output) => {
     const measured = output.kind === "number" || thresholdOf(output) != null;
     return { output, measured, control: measured ? numberInput() : textInput() };
   });
   const [from, failed] = [select(SOURCES, source), checkbox(false)];
   const content = [
+    inputs && settingsList(inputs, process),
     h("p", "Fill in what was measured, and leave the rest empty."),
     h(
       "div.row",

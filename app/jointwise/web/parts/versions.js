@@ -41,11 +41,17 @@ export function promoteButton(process, card, properties) {
   const label = back ? `Roll back to version ${card.version}` : `Make version ${card.version} live`;
   function ask() {
     const failedGate = card.adaptation?.passed === false;
+    const sideways = !back && card.adaptation && card.parent && card.parent < process.live_version;
     const reason = textInput("", { maxLength: 2000, required: failedGate });
     const content = [
       h("p", `From the next request on, every line gets its answers from version ${card.version}.`),
       failedGate &&
         notice("warning", "This version did not pass the check against its parent. Say why it may go live."),
+      sideways &&
+        notice(
+          "warning",
+          `It was adapted from version ${card.parent}, so it lacks what the live version has learned since.`,
+        ),
       field("Reason, for the record", reason),
     ];
     confirmation(`${label}?`, content, back ? "Roll back" : "Make it live", async () => {

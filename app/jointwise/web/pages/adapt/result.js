@@ -4,7 +4,7 @@ import { addressOf } from "../../address.js";
 import { get, list, pathOf } from "../../api.js";
 import { beforeAndAfter } from "../../charts/accuracy.js";
 import { h } from "../../dom.js";
-import { count, errorSize, fixed, titled } from "../../format.js";
+import { count, errorSize, fixed, NONE, titled } from "../../format.js";
 import { breakable, card, figure, table, text } from "../../parts/layout.js";
 import { empty, hint, later, notice, warnings } from "../../parts/notices.js";
 import { loadModel, promoteButton } from "../../parts/versions.js";
@@ -35,6 +35,8 @@ export async function resultView({ process, query }) {
       warnings(model.card.warnings),
       hint(
         "“Before” is the earlier model on the new runs. “After” is this version, with each run left out in its turn.",
+        numbers.some(({ applied }) => applied.includes("assimilate")) &&
+          " A local correction acts only near its own run, so it does not show there.",
       ),
     ),
     later(charts, model),
@@ -49,20 +51,22 @@ function outcome(process, own) {
   const state = live ? "It is live." : `Version ${process.live_version} is live.`;
   const next = live
     ? h("a.button.primary", { href: addressOf(process, "try") }, "Try a joint")
-    : promoteButton(process, own, { className: adaptation.passed && version > process.live_version ? "primary" : "" });
+    : promoteButton(process, own, { className: adaptation.passed && parent === process.live_version ? "primary" : "" });
   return notice(
     adaptation.passed ? "good" : "warning",
     h("div.row.spread", h("div", finding, h("small", state)), next),
   );
 }
 
-const change = (before, after) => h("span.unbroken", before, " → ", h("b", after));
+const change = (before, after) =>
+  before === NONE && after === NONE ? NONE : h("span.unbroken", before, " → ", h("b", after));
 const FIRST = [text("Output", (own) => h("b", breakable(own.name))), figure("New runs", (own) => count(own.rows))];
 
 const OF_NUMBERS = [
   FIRST,
   figure("CoP before", (own) => fixed(own.cop, 2), MEANINGS.cop),
-  text("Recommendation", ({ recommendation }) => {
+  text("Recommendation", ({ recommendation, rows, cop }) => {
+    if (cop == null) return h("span.hint", rows ? "Too few runs to say" : "Not measured in the new runs");
     const [word, meaning] = RECOMMENDATIONS[recommendation];
     return [h("b", word), h("small", meaning)];
   }),

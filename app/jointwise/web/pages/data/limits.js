@@ -43,8 +43,8 @@ export async function limitsView({ process, query }) {
 
   const columns = [
     text("Output", ({ output }) => h("b", breakable(output.name))),
-    text("Acceptable", (each) => each.acceptable),
-    text("A run has failed unless it is", (each) => each.filter ?? NONE),
+    text("Acceptable values", (each) => each.acceptable),
+    text("A run fails unless it is", (each) => each.filter ?? NONE),
   ];
   const saved =
     query.get("saved") === String(process.revision) && notice("good", `Saved as revision ${process.revision}.`);

@@ -77,7 +77,7 @@ function findings({ outputs }, { p_ok, share_outside, outputs: found }) {
     notice(share_outside > 0 ? "warning" : "info", overall, share_outside > 0 && h("div", outside)),
     outputs.map((output) => (output.kind === "class" ? ofClass : ofNumber)(output, found[output.name])),
     hint(
-      "The histogram, σ and Cpk show the inputs' scatter alone. The rejects count the model's own error too, ",
+      "The histogram and σ show the inputs' scatter alone. The rejects count the model's own error too, ",
       "its rare large misses included, so they can be higher than a Cpk suggests.",
     ),
   ];
@@ -90,8 +90,8 @@ function ofNumber(output, own) {
   const figures = facts([
     ["Mean", withUnit(toSpread(own.mean, own.sd), output.unit)],
     ["σ", errorSize(own.sd, output.unit)],
-    own.cpk != null && ["Cpk", fixed(own.cpk, 2)],
-    own.cpk_with_model_error != null && ["With model error", fixed(own.cpk_with_model_error, 2)],
+    own.cpk != null && ["Cpk of scatter", fixed(own.cpk, 2)],
+    own.cpk_with_model_error != null && ["Cpk with model error", fixed(own.cpk_with_model_error, 2)],
     rejects(own.ppm),
   ]);
   return card(output.name, figures, h("div.beside", histogram(output, own.histogram), causes(own)));

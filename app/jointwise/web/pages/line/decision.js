@@ -8,10 +8,9 @@ import { button } from "../../parts/fields.js";
 import { card, facts, figure, table, text } from "../../parts/layout.js";
 import { hint, notice } from "../../parts/notices.js";
 import { enterResult, withdrawResult } from "../../parts/observation.js";
-import { DOMAIN, SOURCES } from "../../words.js";
+import { DOMAIN, SOURCES, WORST_FIRST } from "../../words.js";
 
 const ROWS_SHOWN = 300;
-const URGENCY = ["not_ok", "not_decidable", "ok", "undefined"];
 
 export async function decisionView(viewed, id, search, address) {
   const decision = await get(`/decisions/${encodeURIComponent(id)}`);
@@ -78,7 +77,7 @@ function batchView(process, batch, search) {
   const rows = batch.verdict
     .map((_, row) => row)
     .filter((row) => Object.entries(search).every(([name, wanted]) => !wanted || cell(name, row) === wanted))
-    .sort((a, b) => URGENCY.indexOf(batch.verdict[a]) - URGENCY.indexOf(batch.verdict[b]));
+    .sort((a, b) => WORST_FIRST.indexOf(batch.verdict[a]) - WORST_FIRST.indexOf(batch.verdict[b]));
   const opened = h("div.stack", { tabIndex: -1 });
   const open = (row) => fill(opened, jointView(process, rowOf(batch, row))).focus();
   const columns = [

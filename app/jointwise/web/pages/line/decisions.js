@@ -42,7 +42,11 @@ async function matches(process, search, address) {
     !process && text("Process", (each) => [each.process, each.synthetic && h("small", "Synthetic data")]),
     text("Part reference", (each) => each.reference ?? (each.batch ? (search.reference ?? "In the batch") : NONE)),
     text("Joint", (each) => (each.batch ? batchOf(each) : (each.joint ?? NONE))),
-    text("Verdict", (each) => (each.batch ? verdictCounts(each.counts) : verdictMark(each.verdict))),
+    text("Verdict", (each) =>
+      each.batch
+        ? [each.rows && h("small", "In the whole batch:"), verdictCounts(each.counts)]
+        : verdictMark(each.verdict),
+    ),
     figure("Version", (each) => each.version),
     text("Asked by", (each) => each.key),
   ];

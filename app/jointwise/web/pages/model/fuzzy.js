@@ -64,16 +64,16 @@ function explain(model, { output, zone }) {
       : rules.map((rule, index) => [`Rule ${index + 1}`, classMembership(rule.if[name], details)]);
   const charts = inputs.map((input) => membershipChart(input, zone.inputs[input.name], curvesOf(input)));
   const named = text("Rule", (_, index) => h("b.unbroken", !details.bells && swatch(index), index + 1));
-  const perTerm = (names, cell) =>
+  const perTerm = (names, cell, before = "") =>
     names.map((name) => {
       const input = inputs.find((each) => each.name === name);
-      return figure(heading(input ?? { name }), (rule) => cell(rule, name, input));
+      return figure(heading({ name, unit: input?.unit && before + input.unit }), (rule) => cell(rule, name, input));
     });
   const centres = perTerm(Object.keys(rules[0].if), (rule, name, input) =>
     (input ? number : percent)(rule.if[name].centre ?? rule.if[name].c),
   );
   const constant = figure("Constant", (rule) => number(rule.then.intercept, 4));
-  const slopes = perTerm(Object.keys(rules[0].then.slopes), (rule, name) => number(rule.then.slopes[name], 4));
+  const slopes = perTerm(Object.keys(rules[0].then.slopes), (rule, name) => number(rule.then.slopes[name], 4), "per ");
   return [
     card(
       "Membership functions",

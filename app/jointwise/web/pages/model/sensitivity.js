@@ -28,7 +28,7 @@ export function sensitivityView({ model }) {
   return card(null, filters, matrix);
 }
 
-export async function sensitivityMatrix({ process, card: own, inputs }, fixed = {}) {
+async function sensitivityMatrix({ process, card: own, inputs }, fixed) {
   const study = await post(pathOf(process, "/studies/sensitivity"), { version: own.version, fixed });
   const effects = Object.values(study.outputs);
   const weight = ({ name }) => effects.reduce((sum, ofOutput) => sum + (ofOutput[name]?.total ?? 0), 0);

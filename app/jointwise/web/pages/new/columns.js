@@ -79,8 +79,8 @@ export function columnEditor(source, inspection) {
   ];
   retally();
   const element = [
-    h("div.inputs", { oninput: retally }, table(columns, rows)),
-    h("div.row", field(FIELDS.missing, missing, "Empty cells, NA and dashes always do.")),
+    h("div.inputs.long", { oninput: retally }, table(columns, rows)),
+    h("div.row", field(FIELDS.missing, missing, "Besides empty cells, NA and dashes.")),
     repeats.length > 0 && hint(`Rows with the same ${listed(repeats)} are repeats, and are tested together.`),
   ];
   return { element, tally, read };
