@@ -5,7 +5,8 @@ from fastapi import APIRouter, Path, Query, Request, Response
 
 from jointwise.api.bodies import json_body
 from jointwise.api.openapi import takes
-from jointwise.api.parameters import AsTable, Before, KeyName, Limit, ProcessName, Serial, Service, table_reply
+from jointwise.api.parameters import Before, KeyName, Limit, ProcessName, Serial, Service
+from jointwise.api.table_replies import TABLES, AsTable, table_reply
 from jointwise.api.uploads import takes_a_table, uploaded_table
 from jointwise.contract.adaptation import (
     AdaptationRequest,
@@ -37,7 +38,7 @@ async def get_backlog(service: Service, name: ProcessName, limit: Limit = 100) -
 @router.post(
     "/processes/{name}/plans",
     response_model=Plan,
-    responses={200: {"content": {"text/csv": {}}}},
+    responses={200: TABLES},
     openapi_extra=takes(PlanRequest, {"count": 10, "fixed": {"material": "steel"}}),
 )
 async def plan_runs(
@@ -46,9 +47,11 @@ async def plan_runs(
     body: Annotated[PlanRequest, json_body(PlanRequest)],
     as_table: AsTable,
 ) -> Plan | Response:
-    """The runs to simulate or test next. As CSV, it uploads as a dataset once the results are filled in."""
+    """The runs to simulate or test next. As a table, it uploads as a dataset once the results are filled in."""
     if as_table:
-        return table_reply(await service.pool.run_with_models(plans.plan_as_csv, name, body), "plan")
+        return table_reply(
+            await service.pool.run_with_models(plans.plan_as_table, name, body, as_table), "plan", as_table
+        )
     return await service.pool.run_with_models(plans.plan, name, body)
 
 

@@ -5,21 +5,20 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query, Request, Response
 
 from jointwise.api.parameters import KeyName, ProcessName, Service
-from jointwise.api.uploads import TAKES_A_FILE, attachment, uploaded_file
+from jointwise.api.table_replies import TABLES, table_reply
+from jointwise.api.uploads import TAKES_A_FILE, uploaded_file
 from jointwise.contract.batch_files import COUNTS_HEADER, DECISION_HEADER, VERSION_HEADER, BatchFileOptions
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import Text
 from jointwise.services import batch_files
 
 router = APIRouter(tags=["Predictions"])
-_MEDIA_TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 _HEADERS = {
     DECISION_HEADER: "The decision that records every row.",
     VERSION_HEADER: "The model version that answered.",
     COUNTS_HEADER: "JSON: the rows by verdict, and `errors` for the bad rows among the `not_decidable`.",
 }
-_REPLY = {
-    "content": {media_type: {} for media_type in _MEDIA_TYPES.values()},
+_REPLY = TABLES | {
     "headers": {name: {"description": about, "schema": {"type": "string"}} for name, about in _HEADERS.items()},
 }
 
@@ -45,12 +44,8 @@ async def predict_file(
         options = options.model_copy(update={"request_id": idempotency_key})
     data, filename = await uploaded_file(request)
     answered = await service.pool.run_with_models(batch_files.predict_file, name, data, options, key)
-    headers = {
-        # In full, so that no charset is added: a CSV file goes back in the encoding that it came in.
-        "Content-Type": _MEDIA_TYPES[answered.format],
-        DECISION_HEADER: answered.decision_id,
-        VERSION_HEADER: str(answered.version),
-        COUNTS_HEADER: json.dumps(answered.counts),
-    }
-    saved_as = f"{PurePath(filename).stem}-predicted.{answered.format}"
-    return Response(answered.content, headers=headers | attachment(saved_as))
+    reply = table_reply(answered.content, f"{PurePath(filename).stem}-predicted", answered.format)
+    reply.headers[DECISION_HEADER] = answered.decision_id
+    reply.headers[VERSION_HEADER] = str(answered.version)
+    reply.headers[COUNTS_HEADER] = json.dumps(answered.counts)
+    return reply

@@ -1,4 +1,4 @@
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel
@@ -7,17 +7,16 @@ from starlette.datastructures import UploadFile
 from jointwise.api.bodies import json_body, parse
 from jointwise.api.openapi import example, takes
 from jointwise.api.parameters import (
-    AsTable,
     Before,
     KeyName,
     Limit,
     ProcessName,
     Serial,
     Service,
-    table_reply,
-    wants_a_table,
 )
+from jointwise.api.table_replies import TABLES, AsTable, ReplyFormat, table_format, table_reply
 from jointwise.api.uploads import is_form
+from jointwise.contract.batch_files import TableFormat
 from jointwise.contract.comparison import ComparisonRequest
 from jointwise.contract.datasets import FileOptions
 from jointwise.contract.errors import InvalidInput
@@ -46,7 +45,7 @@ from jointwise.store.database import Database
 
 router = APIRouter(tags=["Studies"])
 _JOINT = CLINCHING.good_joint
-_OR_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
+_OR_TABLE: dict[int | str, dict[str, Any]] = {200: TABLES}
 _TOOL_INPUTS = ("die_depth", "punch_diameter")
 _SEARCH_EXAMPLE = {
     "fixed": {name: value for name, value in _JOINT.items() if name not in _TOOL_INPUTS},
@@ -61,11 +60,11 @@ _SEARCH_FORM = {
 
 
 class _SearchOptions(FileOptions):
-    format: Literal["json", "csv"] | None = None
+    format: ReplyFormat | None = None
 
 
-def _reply(content: bytes, as_table: bool) -> Response:
-    return table_reply(content, "study") if as_table else Response(content, media_type="application/json")
+def _reply(content: bytes, as_table: TableFormat | None) -> Response:
+    return table_reply(content, "study", as_table) if as_table else Response(content, media_type="application/json")
 
 
 def _add_study(kind: StudyKind, asks: type[StudyRequest], answers: type[BaseModel], sample: object, about: str) -> None:
@@ -74,7 +73,9 @@ def _add_study(kind: StudyKind, asks: type[StudyRequest], answers: type[BaseMode
         return _reply(await service.pool.run_with_models(studies.run, name, kind, body, None, as_table, key), as_table)
 
     path, extra = f"/processes/{{name}}/studies/{kind}", takes(asks, sample)
-    router.post(path, name=kind, description=about, response_model=answers, responses=_OR_CSV, openapi_extra=extra)(run)
+    router.post(path, name=kind, description=about, response_model=answers, responses=_OR_TABLE, openapi_extra=extra)(
+        run
+    )
 
 
 _add_study(
@@ -100,14 +101,14 @@ _add_study(
 @router.post(
     "/processes/{name}/studies/search",
     response_model=Search,
-    responses=_OR_CSV,
+    responses=_OR_TABLE,
     openapi_extra=takes(SearchRequest, _SEARCH_EXAMPLE, **{"multipart/form-data": {"schema": _SEARCH_FORM}}),
 )
 async def search(
     service: Service, key: KeyName, name: ProcessName, options: Annotated[_SearchOptions, Query()], request: Request
 ) -> Response:
     """The best settings or tools. As a form, it takes a catalogue table in `file` and the JSON in `request`."""
-    tools, as_table = None, wants_a_table(request, options.format)
+    tools, as_table = None, await table_format(request, options.format)
     if is_form(request):
         async with request.form(max_files=1) as form:
             file, text = form.get("file"), form.get("request", "{}")
@@ -120,7 +121,13 @@ async def search(
 
 
 def _search(
-    database: Database, catalogue: Catalogue, name: str, body: bytes, tools: Upload | None, as_table: bool, key: str
+    database: Database,
+    catalogue: Catalogue,
+    name: str,
+    body: bytes,
+    tools: Upload | None,
+    as_table: TableFormat | None,
+    key: str,
 ) -> bytes:
     """Parsed in the pool, since a catalogue may be megabytes."""
     return studies.run(database, catalogue, name, "search", parse(SearchRequest, body), tools, as_table, key)
@@ -131,7 +138,7 @@ def list_studies(service: Service, name: ProcessName, before: Before = None, lim
     return studies.newest(service.database, name, before, limit)
 
 
-@router.get("/studies/{id}", response_model=Tolerance | Sensitivity | Search | Grid, responses=_OR_CSV)
+@router.get("/studies/{id}", response_model=Tolerance | Sensitivity | Search | Grid, responses=_OR_TABLE)
 async def get_study(service: Service, id: Serial, as_table: AsTable) -> Response:
     """As it was answered. Sending its `request` again repeats it."""
     return _reply(await service.pool.run(studies.get, id, as_table), as_table)

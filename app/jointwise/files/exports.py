@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import xlsxwriter
 
+from jointwise.contract.batch_files import TableFormat
 from jointwise.contract.fields import label_text
 from jointwise.files.numbers import is_number
 
@@ -29,6 +30,10 @@ class Dialect(NamedTuple):
 
 
 _PLAIN = Dialect()
+
+
+def as_table(format: TableFormat, titles: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    return as_csv(titles, rows) if format == "csv" else as_xlsx(titles, rows, {})
 
 
 def as_csv(titles: Sequence[str], rows: Iterable[Sequence[object]], dialect: Dialect = _PLAIN) -> bytes:
@@ -73,10 +78,10 @@ def as_xlsx(titles: Sequence[str], rows: Iterable[Sequence[object]], colours: Ma
         row = 0
         for row, cells in enumerate(rows, 1):
             for column, cell in enumerate(cells):
-                if isinstance(cell, str):
-                    write_text(row, column, cell, fills.get(colours.get(column, {}).get(cell, "")))
-                elif cell is not None:
+                if isinstance(cell, int | float):
                     sheet.write(row, column, cell)
+                elif cell is not None:
+                    write_text(row, column, text := str(cell), fills.get(colours.get(column, {}).get(text, "")))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, row, len(titles) - 1)
     return file.getvalue()

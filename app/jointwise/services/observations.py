@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from jointwise.contract.adaptation import ObservationFileOptions, ObservationRequest, Observed, ObservedFile, Withdrawn
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.limits import MAX_OBSERVATION_ROWS
-from jointwise.contract.prediction import DecisionSearch
 from jointwise.contract.process import DEFECT_LABELS, ProcessSpec
 from jointwise.files import headers
 from jointwise.files.batches import PART_NAMES
@@ -21,6 +20,7 @@ from jointwise.services import drift
 from jointwise.services.asked_joints import AskedJoints
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.enqueueing import ASSIMILATION, Enqueue, start_job
+from jointwise.services.joint_finder import JointFinder
 from jointwise.store import datasets, decisions, jobs, observations, processes, versions
 from jointwise.store.database import Database
 
@@ -82,7 +82,7 @@ def observe_file(
         rows, columns = interpret(table, spec), headers.match([c.header for c in table.columns], [_REFERENCE, _JOINT])
         cells = ColumnReader(table.row_numbers, spec)
         texts = {title: cells.names(table.columns[index]) for title, index in columns.items()}
-        results, opened = [], dict[str, AskedJoints]()
+        results, finder = [], JointFinder(connection, process_id, texts["reference"], texts.get("joint"))
         for index, (number, status) in enumerate(zip(table.row_numbers.tolist(), rows.statuses, strict=True)):
             values: dict[str, float | str] = {
                 own.name: rows.labels[own.name][index] for own in classes if rows.labels[own.name][index]
@@ -91,8 +91,7 @@ def observe_file(
             if not values and status != "failed":
                 continue
             try:
-                joint = texts["joint"][index] if "joint" in texts else None
-                joints, row = _match(connection, process_id, texts["reference"][index], joint, opened)
+                joints, row = finder.find(index)
             except InvalidInput as error:
                 raise InvalidInput(f"Row {number}: {error}") from error
             request = ObservationRequest(outputs=values, failed=status == "failed", source=options.source)
@@ -101,27 +100,6 @@ def observe_file(
         raise InvalidInput("No row has a value for any output.")
     ids, job = _record(database, catalogue, enqueue, name, results, key)
     return ObservedFile(ids=ids, job=job)
-
-
-def _match(
-    connection: sa.Connection, process_id: int, reference: str | None, joint: str | None, opened: dict[str, AskedJoints]
-) -> tuple[AskedJoints, int | None]:
-    """The latest decision about that joint. `opened` keeps the batches that were read."""
-    if not reference:
-        raise InvalidInput("it has no reference.")
-    named = f"reference '{reference}'" + (f" and joint '{joint}'" if joint else "")
-    search = DecisionSearch.model_construct(reference=reference, joint=joint, limit=0)
-    if not (found := decisions.newest(connection, process_id, search)):
-        raise InvalidInput(f"no decision has {named}.")
-    if not joint and len(decisions.joints_of(connection, process_id, reference)) > 1:
-        raise InvalidInput(f"{named} has several joints. Say which in a column `joint`.")
-    if (decision_id := found[0].record.decision_id) not in opened:
-        opened[decision_id] = AskedJoints(connection, found[0])
-    joints = opened[decision_id]
-    rows = decisions.matching_rows(connection, joints.id, search) or joints.rows
-    if len(rows) > 1:
-        raise InvalidInput(f"{named} matches {len(rows)} rows of decision {decision_id}. Observe them by row.")
-    return joints, joints.checked_row(rows[0])
 
 
 def _record(

@@ -6,13 +6,14 @@ import numpy as np
 import sqlalchemy as sa
 
 from jointwise.contract.adaptation import Plan, PlanRequest
+from jointwise.contract.batch_files import TableFormat
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import label_key, label_text
 from jointwise.contract.process import FAILED_COLUMN, ProcessSpec
 from jointwise.core.adaptation.plans import Setting, Space, latin_hypercube, most_uncertain
 from jointwise.core.trust.domain import Domain
 from jointwise.core.trust.region import Region
-from jointwise.files.exports import as_csv
+from jointwise.files.exports import as_table
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.runs import gather
 from jointwise.store import datasets, processes
@@ -41,7 +42,9 @@ def plan(database: Database, catalogue: Catalogue, name: str, request: PlanReque
     )
 
 
-def plan_as_csv(database: Database, catalogue: Catalogue, name: str, request: PlanRequest) -> bytes:
+def plan_as_table(
+    database: Database, catalogue: Catalogue, name: str, request: PlanRequest, format: TableFormat
+) -> bytes:
     """With empty columns for the results, so that it uploads as a dataset once they are filled in."""
     with database.reading() as connection:
         spec = processes.get(connection, name).process
@@ -49,7 +52,8 @@ def plan_as_csv(database: Database, catalogue: Catalogue, name: str, request: Pl
         raise InvalidInput("A table cannot hold a plan with lagged inputs. Ask for JSON.")
     titles = [*(variable.header for variable in spec.variables), *spec.extra_columns, FAILED_COLUMN]
     blanks = [""] * (len(titles) - len(spec.inputs))
-    return as_csv(titles, ([*row.values(), *blanks] for row in plan(database, catalogue, name, request).rows))
+    rows = plan(database, catalogue, name, request).rows
+    return as_table(format, titles, ([*row.values(), *blanks] for row in rows))
 
 
 def open_space(request: PlanRequest, spec: ProcessSpec, domain: Domain) -> Space:

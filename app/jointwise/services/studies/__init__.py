@@ -5,10 +5,11 @@ from typing import Any
 
 import orjson
 
+from jointwise.contract.batch_files import TableFormat
 from jointwise.contract.fields import MAX_ID
 from jointwise.contract.paging import Page
 from jointwise.contract.studies import Study, StudyKind, StudyRequest
-from jointwise.files.exports import as_csv
+from jointwise.files.exports import as_table
 from jointwise.services.catalogue import Catalogue, Serving
 from jointwise.services.studies import explore, search, tables, tool_tables
 from jointwise.store import blobs, processes, studies
@@ -30,7 +31,7 @@ def run(
     kind: StudyKind,
     request: StudyRequest,
     tools: tool_tables.Upload | None,
-    as_table: bool,
+    format: TableFormat | None,
     key: str,
 ) -> bytes:
     """The reply, once it is recorded. `tools` is a search's catalogue as a file."""
@@ -57,14 +58,14 @@ def run(
             key_name=key,
         )
         record = studies.get(connection, study_id).record
-    return _reply(record, asked, findings, as_table)
+    return _reply(record, asked, findings, format)
 
 
-def get(database: Database, study_id: int, as_table: bool) -> bytes:
+def get(database: Database, study_id: int, format: TableFormat | None) -> bytes:
     with database.reading() as connection:
         record, *digests = studies.get(connection, study_id)
         asked, findings = (blobs.load(connection, digest) for digest in digests)
-    return _reply(record, asked, findings, as_table)
+    return _reply(record, asked, findings, format)
 
 
 def newest(database: Database, name: str, before: int | None, limit: int) -> Page[Study]:
@@ -73,11 +74,11 @@ def newest(database: Database, name: str, before: int | None, limit: int) -> Pag
     return Page[Study].of(found, limit, lambda study: study.study_id)
 
 
-def _reply(record: Study, asked: bytes, findings: bytes, as_table: bool) -> bytes:
-    if as_table:
+def _reply(record: Study, asked: bytes, findings: bytes, format: TableFormat | None) -> bytes:
+    if format:
         stamp = record.model_dump(include={"study_id", "version", "seed", "synthetic"})
         rows = [row | stamp for row in tables.rows_of(record.kind, orjson.loads(findings))]
         titles = list(dict.fromkeys(title for row in rows for title in row)) or list(stamp)
-        return as_csv(titles, ([row.get(title) for title in titles] for row in rows))
+        return as_table(format, titles, ([row.get(title) for title in titles] for row in rows))
     # Joined as text, since a map's findings are megabytes.
     return orjson.dumps(record.model_dump(mode="json") | {"request": orjson.Fragment(asked)})[:-1] + b"," + findings[1:]
