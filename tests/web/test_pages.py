@@ -275,3 +275,31 @@ def test_an_exported_model_is_imported_under_another_name(visit, service, name, 
     visit.follow("Versions")
     assert "Imported" in visit.text
     assert service.predict(name, plate.GOOD)["outputs"] == service.predict(NAME, plate.GOOD)["outputs"]
+
+
+def test_a_new_range_is_planned_and_adapted_to_with_a_class_output(visit, service, tmp_path):
+    service.predict(NAME, plate.GOOD | {"depth": 2.6})
+    visit.open(f"{AT}/adapt")
+    visit.page.get_by_role("row", name="depth is").get_by_role("link").first.click()
+    visit.settle()
+    visit.control("Highest depth").fill("2.8")
+    visit.control("Runs").fill("14")
+    visit.press("Make the plan")
+    plan = list(csv.DictReader(visit.download("Download the plan", tmp_path).read_text("utf-8-sig").splitlines()))
+    assert len(plan) == 14 and 2.7 < max(float(row["depth"]) for row in plan) <= 2.8
+    done = [
+        row | plate.truth("steel", float(row["depth"]) + 0.4, float(row["width"])) | {"look": "fine"} for row in plan
+    ]
+
+    visit.follow("upload it")
+    visit.choose_file("A table of runs", table(tmp_path / "done.csv", done))
+    visit.press("Upload")
+    visit.control("Strategy").select_option("classic")
+    visit.press("Adapt the model")
+    visit.until("Log loss, before → after")
+    assert "Recalibrate" in visit.page.get_by_role("row", name="interlock").inner_text()
+    before, after = (
+        max(abs(y - x) for x, y in zip(own["x"], own["y"], strict=True))
+        for own in traces(visit, "Before and after: interlock")
+    )
+    assert after < 0.05 < 0.15 < before
