@@ -46,7 +46,10 @@ export const reportPage = needingModel(async ({ process, query, caller }) => {
       "Made live",
       later(promotions, process, ({ version }) => version === own.version),
     ),
-    card("Sign-off", h("div.signatures", table(SIGNATURES, ["Prepared", "Checked", "Approved"]))),
+    card(
+      `Sign-off of ${process.name}, version ${own.version}`,
+      h("div.signatures", table(SIGNATURES, ["Prepared", "Checked", "Approved"])),
+    ),
   );
   return [
     h(

@@ -43,7 +43,7 @@ function explanation({ verdict, domain, outputs, failure, confidence }) {
   if (verdict === "ok") return `Every limit is met, with ${percent(confidence)} confidence on each.`;
   if (verdict === "undefined") return "The values are predicted, but there is no limit to judge them by.";
   const names = Object.keys(outputs).filter((name) => outputs[name].verdict === verdict);
-  if (names.length && verdict === "not_ok") return `The joint fails on ${listed(names)}.`;
+  if (names.length && verdict === "not_ok") return `The joint is predicted to fail on ${listed(names)}.`;
   if (names.length) return `The model cannot tell whether ${listed(names)} will be acceptable.`;
   return failure?.probability > failure?.threshold
     ? `Runs like this one fail too often: an OK needs a risk under ${percent(failure.threshold)}.`

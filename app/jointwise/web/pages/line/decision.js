@@ -2,7 +2,7 @@
 
 import { get } from "../../api.js";
 import { fill, h } from "../../dom.js";
-import { count, counted, exactMoment, moment, NONE, setting } from "../../format.js";
+import { count, counted, exactMoment, listed, moment, NONE, setting } from "../../format.js";
 import { answerView, settingsList, verdictCounts, verdictMark } from "../../parts/answer.js";
 import { button } from "../../parts/fields.js";
 import { card, facts, figure, table, text } from "../../parts/layout.js";
@@ -72,6 +72,14 @@ function rowOf(batch, row) {
   return { ...joint, row, warnings, error: errors[row], observations: observations.filter((each) => each.row === row) };
 }
 
+function cause({ domain, verdict, outputs }, row) {
+  if (domain.status[row] === "outside") return DOMAIN.outside;
+  if (["ok", "undefined"].includes(verdict[row])) return NONE;
+  return (
+    listed(Object.keys(outputs).filter((name) => outputs[name].verdict[row] === verdict[row])) || "Risk of a failed run"
+  );
+}
+
 function batchView(process, batch, search) {
   const cell = (name, row) => (Array.isArray(batch[name]) ? batch[name][row] : batch[name]);
   const rows = batch.verdict
@@ -85,7 +93,7 @@ function batchView(process, batch, search) {
     text("Part reference", (row) => cell("reference", row) ?? NONE),
     text("Joint", (row) => cell("joint", row) ?? NONE),
     text("Verdict", (row) => verdictMark(batch.verdict[row])),
-    text("Remark", (row) => batch.errors[row] ?? DOMAIN[batch.domain.status[row]]),
+    text("Because of", (row) => batch.errors[row] ?? cause(batch, row)),
     figure("", (row) => button("Open", () => open(row), { "aria-label": `Open joint ${row + 1}` })),
   ];
   const shown = rows.slice(0, ROWS_SHOWN);

@@ -41,7 +41,7 @@ async function trend(process, query) {
     return empty("No joint was asked about in this period", "Requests from lines and from Try a joint appear here.");
   const estimated = periods.some((period) => period.estimated);
   const amount = (name) => `${estimated ? "≈ " : ""}${count(total(name))}`;
-  const withShare = (name) => [amount(name), h("span.hint", ` ${percent(total(name) / total("joints"))}`)];
+  const withShare = (name) => [amount(name), h("span.hint", ` (${percent(total(name) / total("joints"))})`)];
   const x = periods.map(({ start }) => exactMoment(Date.parse(start) + 500 * seconds));
   const bars = (name) => ({
     type: "bar",

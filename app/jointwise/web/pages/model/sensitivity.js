@@ -4,7 +4,7 @@ import { pathOf, post } from "../../api.js";
 import { fill, h } from "../../dom.js";
 import { NONE, percent } from "../../format.js";
 import { field, select } from "../../parts/fields.js";
-import { breakable, card, figure, table, text } from "../../parts/layout.js";
+import { card, figure, heading, table, text } from "../../parts/layout.js";
 import { hint, later, notice } from "../../parts/notices.js";
 
 const ARROWS = { increasing: "↑", decreasing: "↓", mixed: "↕" };
@@ -28,13 +28,14 @@ export function sensitivityView({ model }) {
   return card(null, filters, matrix);
 }
 
-async function sensitivityMatrix({ process, card: own, inputs }, fixed) {
+async function sensitivityMatrix({ process, card: own, inputs, classes }, fixed) {
   const study = await post(pathOf(process, "/studies/sensitivity"), { version: own.version, fixed });
   const effects = Object.values(study.outputs);
   const weight = ({ name }) => effects.reduce((sum, ofOutput) => sum + (ofOutput[name]?.total ?? 0), 0);
   const varied = inputs.filter(({ name }) => !(name in fixed)).sort((a, b) => weight(b) - weight(a));
+  const title = (name) => heading({ name, unit: classes.some((each) => each.name === name) && "chance of a good one" });
   const columns = Object.entries(study.outputs).map(([output, ofOutput]) =>
-    figure(breakable(output), ({ name }) => cell(ofOutput[name])),
+    figure(title(output), ({ name }) => cell(ofOutput[name])),
   );
   return [
     hint(

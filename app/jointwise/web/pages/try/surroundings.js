@@ -53,8 +53,8 @@ export const sweepView = (bench, controls) =>
       verdictStrip(grid, input, bench.outputs),
       h(bench.outputs.length > 1 ? "div.halves" : "div", bench.outputs.map(chart)),
       hint(
-        `The band is the ${percent(bench.process.confidence)} interval, and the dotted line is your joint. `,
-        "Nothing is drawn outside the trained region.",
+        bench.numbers.length > 0 && `The band is the ${percent(bench.process.confidence)} interval. `,
+        "The dotted line is your joint. Nothing is drawn outside the trained region.",
       ),
     ];
   });

@@ -42,7 +42,7 @@ function nextStep(process, reply) {
   if (reply.action === "collect_data") {
     return step("simulate or test a planned set of runs, and adapt the model to them.", link("adapt", "Plan the runs"));
   }
-  if (reply.action === "simulate_point") {
+  if (reply.action === "simulate_point" && reply.verdict !== "not_ok") {
     const enter = button("Enter its result", () => enterResult(process, reply, "simulation"));
     return step("the model is less sure here than usual. Simulate or test this one joint, and it will learn.", enter);
   }
