@@ -91,6 +91,7 @@ def test_only_a_good_joint_looks_good(visit):
         visit.press("Check this joint")
         assert visit.verdict == verdict
         assert visit.page.locator("main .ok").count() == 0
+        assert visit.page.locator(".next :is(a, button)").count() == 1
     assert "Extrapolated: unreliable" in visit.text
 
     for typed, complaint in (("1,700", "could be either"), ("1.7 mm", "without its unit")):

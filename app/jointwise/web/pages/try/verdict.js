@@ -46,11 +46,11 @@ function nextStep(process, reply) {
     const enter = button("Enter its result", () => enterResult(process, reply, "simulation"));
     return step("the model is less sure here than usual. Simulate or test this one joint, and it will learn.", enter);
   }
-  const search = link("design/search", "Search for a better tool");
+  const search = () => link("design/search", "Search for a better tool");
   return {
     ok: step("see whether it stays good when sheets and tools scatter.", link("design/tolerance", "Check tolerances")),
-    not_ok: step("change the tool or the setting.", search),
-    not_decidable: step("move the setting further from the limit, or test this joint.", search),
+    not_ok: step("change the tool or the setting.", search()),
+    not_decidable: step("move the setting further from the limit, or test this joint.", search()),
     undefined: step("say which values are acceptable.", link("data/limits", "Set limits")),
   }[reply.verdict];
 }
