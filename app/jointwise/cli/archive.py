@@ -78,8 +78,8 @@ def export_decisions(
     """Save the decisions of a range of time."""
     if file.suffix.lower() not in (".jsonl", ".csv"):
         raise InvalidInput(f"{file} must end in .jsonl or .csv.")
-    if not file.exists():
-        require_writable(file, overwrite=False)
+    if file.exists() or not file.parent.is_dir():
+        raise InvalidInput(f"{file} exists, or its folder does not. An export never replaces a file.")
     export = session.client.create_export(start, end, process=process)
     with session.working("Exporting"):
         format: Literal["csv", "jsonl"] = "csv" if file.suffix.lower() == ".csv" else "jsonl"

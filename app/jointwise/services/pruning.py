@@ -14,7 +14,7 @@ from jointwise.store import blobs, exports, ranges
 from jointwise.store.database import Database
 from jointwise.store.ranges import KeyRange
 
-_PAGES_A_STEP = 10
+_PAGES_A_STEP = 20
 # SQLite's waiting writers poll, so they get in only if the lock is left free for a while.
 _REST_SECONDS = 0.01
 

@@ -73,7 +73,7 @@ def _checked_copy(source: Path, beside: Path) -> Iterator[Path]:
     handle, name = tempfile.mkstemp(".part", f"{beside.name}.", beside.parent)
     try:
         with os.fdopen(handle, "wb") as file:
-            with closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", timeout=30, uri=True)) as connection:
+            with closing(sqlite3.connect(source, timeout=30)) as connection:
                 connection.execute("VACUUM INTO ?", [name])
             os.fsync(file)
         _check(Path(name), source)

@@ -12,7 +12,7 @@ from jointwise.store.locks import release_if_frozen
 from jointwise.store.tables import IN_SHARED_BLOBS, blobs, decision_parts, decisions, observations
 
 # A page is also what a prune deletes in one transaction, during which SQLite records no prediction.
-_PAGE_DECISIONS = 200
+_PAGE_DECISIONS = 100
 _PAGE_JOINTS = 2000
 
 
