@@ -12,7 +12,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
-from threading import Thread
+from threading import Thread, Timer
 from urllib.parse import quote
 
 import uvicorn
@@ -77,6 +77,10 @@ def create_app() -> Gate:
             # What start-up made lives for good, so collections need not walk it.
             gc.freeze()
             yield {"resources": Resources(database, queue.enqueue, desk, pool, line_pool, keyring)}
+            # A thread that waits on a hung database would keep the process for ever. Every answer is on disk by now.
+            deadline = Timer(_DRAIN_SECONDS, os._exit, [1])
+            deadline.daemon = True
+            deadline.start()
 
     return build_app(lifespan)
 

@@ -1,9 +1,9 @@
 """What routes are handed: the running service's parts, the caller's key name and common parameters."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import Depends, Path, Query, Request, Response
+from fastapi import Depends, Path, Query, Request
 
 from jointwise.api.desk import PredictionDesk
 from jointwise.api.openapi import example
@@ -56,18 +56,3 @@ ProcessName = Annotated[str, Path(openapi_examples=example(CLINCHING.name))]
 Serial = Annotated[int, Path(ge=1, le=MAX_ID, openapi_examples=example(1))]
 Before = Annotated[int | None, Query(ge=1, le=MAX_ID, description="The previous page's `next`.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
-
-
-async def _as_table(request: Request, format: Literal["json", "csv"] | None = None) -> bool:
-    return wants_a_table(request, format)
-
-
-def wants_a_table(request: Request, format: str | None) -> bool:
-    return format == "csv" or (format is None and request.headers.get("accept", "").startswith("text/csv"))
-
-
-AsTable = Annotated[bool, Depends(_as_table)]
-
-
-def table_reply(table: bytes, name: str) -> Response:
-    return Response(table, media_type="text/csv", headers={"Content-Disposition": f'attachment; filename="{name}.csv"'})

@@ -30,4 +30,6 @@ def set_up_logging(settings: Settings) -> None:
     handler.setFormatter(_AsJson())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("jointwise").setLevel(settings.log_level.upper())
+    # It repeats each failed commit, which the request's own line reports.
+    logging.getLogger("psycopg").setLevel(logging.ERROR)
     logging.captureWarnings(True)
