@@ -21,7 +21,16 @@ _MODULES = ("training", "predicting", "studies", "upkeep")
 _ANSWERED = (Exit.DONE, Exit.NOT_OK, Exit.NOT_DECIDABLE, Exit.NOT_PASSED)
 
 
-def cells(service: Service, case: Case) -> list[str]:
+def cells(bench: Bench, case: Case) -> list[str]:
+    service = bench.service
+
+    def prepare() -> object:
+        # Observations may have started a job, which would take the machine and the worker from what is timed.
+        for job in bench.client.jobs(limit=10):
+            if not job.ended:
+                bench.client.cancel(job.id)
+        return case.prepare()
+
     def run(prepared: object) -> None:
         assert case.command
         # With no key given, as on the service's machine.
@@ -29,7 +38,7 @@ def cells(service: Service, case: Case) -> list[str]:
         done = subprocess.run(command, env=service.environment | {"JOINTWISE_URL": service.url}, capture_output=True)
         assert done.returncode in _ANSWERED, done.stderr.decode()
 
-    times = [way and seconds(way, case.prepare) for way in (case.http, case.client, case.command and run)]
+    times = [way and seconds(way, prepare) for way in (case.http, case.client, case.command and run)]
     return [case.size, *(f"{1e3 * own:,.{1 if own < 0.01 else 0}f}" if own else "" for own in times)]
 
 
@@ -53,7 +62,7 @@ def main(asked: list[str]) -> None:
             print("| Feature, ms | Small | HTTP | Client | Command | Large | HTTP | Client | Command |")
             print("|---|" + "---|--:|--:|--:|" * 2)
         for name in names:
-            row = [name, *(cell for bench in (small, large) for cell in cells(service, FEATURES[name](bench)))]
+            row = [name, *(cell for bench in (small, large) for cell in cells(bench, FEATURES[name](bench)))]
             print(f"| {' | '.join(row)} |", flush=True)
 
 

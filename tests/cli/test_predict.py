@@ -84,6 +84,21 @@ def test_a_file_exits_with_its_worst_verdict(shell, live, rows, verdicts, code):
     assert all(word in shell(f"decisions {answer['decision_id']}") for word in verdicts)
 
 
+def test_a_file_of_results_is_recorded_and_one_can_be_withdrawn(shell, live, name):
+    shell.save("joints.csv", [GOOD | {"joint": "a"}, BAD | {"joint": "b"}])
+    asked = shell.json(f"predict plate joints.csv --reference {name}", 10)["decision_id"]
+    shell.save("measured.csv", [{"reference": name, "joint": "b", "interlock": 0.18}])
+    (observation,) = shell.json("observe plate measured.csv --source production")["ids"]
+    shell(f"withdraw {observation} --reason Mistyped")
+    (recorded,) = shell.json(f"decisions {asked}")["observations"]
+    assert (recorded["row"], recorded["outputs"], recorded["withdrawn"]["reason"]) == (
+        1,
+        {"interlock": 0.18},
+        "Mistyped",
+    )
+    assert "no alert" in shell("alerts plate --close Checked")
+
+
 def test_neither_the_input_nor_an_earlier_result_is_overwritten(shell, live, name):
     shell.save("joints.csv", [GOOD])
     original, command = Path("joints.csv").read_bytes(), f"predict plate joints.csv --reference {name}"

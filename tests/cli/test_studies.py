@@ -40,11 +40,11 @@ def test_a_study_finds_what_the_same_request_over_http_does(shell, service, live
 
 
 def test_the_map_draws_each_verdict_where_it_lies_and_saves_its_table(shell, live):
-    said = shell("map plate material=steel depth=1.1..1.9 width=5 width=9 --steps 6 --to window.csv")
+    said = shell("map plate material=steel depth=1.1..1.9 width=5 width=9 --steps 6 --to window.xlsx")
     # The interlock is 0.23 at a depth of 1.26, and 0.31 at 1.42.
     top, bottom = ("".join(line.split()) for line in said.splitlines()[2:4])
     assert top == "9......" and bottom in ("5xx?###", "5xx####")
-    assert len(pd.read_csv("window.csv")) == 12
+    assert len(pd.read_excel("window.xlsx", engine="openpyxl")) == 12
     assert "map" in shell("studies plate")
 
 

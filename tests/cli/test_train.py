@@ -61,6 +61,15 @@ def test_a_grown_and_corrected_file_replaces_its_upload_and_keeps_limits_and_met
     assert again["process"]["revision"] == 1 and in_use(shell, name) == [80]
 
 
+def test_a_file_of_several_pages_is_recognised_when_appended_to_and_when_sorted(shell, service, name):
+    service.call("PUT", f"/processes/{name}", plate.SPEC)
+    rows = plate.rows(3600)
+    for state in (rows[:3200], rows[:3400], sorted(rows, key=lambda row: row["depth"])):
+        shell.save("runs.csv", state)
+        shell(f"upload {name} runs.csv")
+        assert in_use(shell, name) == [len(state)]
+
+
 def test_other_rows_under_the_same_name_need_a_word_and_change_nothing_without_it(shell, name):
     first = first_training(shell, name)
     shell.save("runs.csv", plate.rows(30, seed=1))

@@ -98,7 +98,7 @@ def into_the_archive(client, name, folder):
     assert client.export(export.id) in client.exports()
     client.prune(export.id, hashlib.sha256(saved.read_bytes()).hexdigest())
     assert client.decisions(f"{name}-copy") == []
-    assert client.create_key(name, "line").role == "line" and client.revoke_key(name) in client.keys()
+    assert client.create_key(name, "line").role == "line" and client.keys().count(client.revoke_key(name)) == 1
     assert client.me().role == "admin" and client.ready() and "# TYPE" in client.metrics()
 
 
