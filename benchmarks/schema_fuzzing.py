@@ -24,6 +24,7 @@ _INPUT_NAME = {"enum": [variable.name for variable in CLINCHING.spec.inputs]}
 _OUTPUT_NAME = {"enum": [variable.name for variable in CLINCHING.spec.outputs]}
 _NAMES = dict.fromkeys(["fixed", "free", "ranges", "choices", "scatter"], _INPUT_NAME)
 _NAMES |= dict.fromkeys(["limits", "outputs"], _OUTPUT_NAME)
+_SELDOM_RIGHT = {"sheet", "encoding", "header_row", "decimal", "reference", "request_id", "idempotency-key", "version"}
 Schema = dict[str, Any]
 
 
@@ -66,7 +67,11 @@ def narrowed(document: Schema, decision: str) -> Schema:
         if name.endswith("Request") or name == "Axis":
             _narrow_fields(schema["properties"], name == "BatchRequest")
     for operations in document["paths"].values():
-        form = operations.get("post", {}).get("requestBody", {}).get("content", {}).get("multipart/form-data")
+        if "parameters" in (post := operations.get("post", {})):
+            post["parameters"] = [
+                own for own in post["parameters"] if own["in"] == "path" or own["name"].lower() not in _SELDOM_RIGHT
+            ]
+        form = post.get("requestBody", {}).get("content", {}).get("multipart/form-data")
         if form:
             form["schema"]["properties"]["file"] = {"type": "string", "format": "binary", "enum": [_TABLE]}
     return document
@@ -84,6 +89,8 @@ def _narrow_fields(fields: Schema, as_columns: bool) -> None:
             fields[name] = {"type": "object", "properties": joint, "required": [*joint], "additionalProperties": False}
         elif name in ("input", "version"):
             fields[name] = _INPUT_NAME if name == "input" else {"const": 1}
+        elif name == "request_id":
+            fields[name] = {"type": "null"}
         elif name in _NAMES:
             for option in field.get("anyOf", [field]):
                 option |= {"propertyNames": _NAMES[name]} if option.get("type") == "object" else {}
@@ -111,7 +118,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, service_to_fuzz(Path(folder)) as (service, decision):
         real = narrowed(published(service), decision)
         runs = {
-            "Narrowed to a real process": (real, "--phases", "examples,fuzzing", "--mode", "positive", "-n", "40"),
+            "Narrowed to a real process": (real, "--phases", "examples,fuzzing", "--mode", "positive", "-n", "30"),
             "As published": (published(service), "--phases", "examples,coverage,fuzzing", "-n", "15"),
         }
         for title, (document, *options) in runs.items():

@@ -51,6 +51,13 @@ SAME_TABLE = {
     "units in the header": CLEAN.replace("depth,force", "depth [mm],Force (N)"),
     "case, spaces and order": " FORCE ,note,die  DEPTH,Material\n1234.5,x, 1.25 ,Stahl ü \n900,,.5,alu\n",
     "a delimiter ends each row": CLEAN.replace("5\n", "5,\n").replace("900", "900,"),
+    "units in words": CLEAN.replace("depth,force", "depth in mm,force [N]"),
+    "a unit after an underscore": CLEAN.replace("depth", "depth_mm"),
+    "a solver's comment line": '# material "Die depth" force\n"Stahl ü" 1.25D+00 1.2345E+03\nalu\t.5 9e2\n',
+    "two files joined": CLEAN.replace("\nalu", "\n\ufeffmaterial,Die depth,force\nalu"),
+    "a note with an odd quote": GERMAN.replace("force", "force;note")
+    .replace("4,5", '4,5;a,"b')
+    .replace("900", "900;c,d"),
     "workbook": workbook(runs=[HEADER, FIRST, SECOND]),
     "workbook with a cover": workbook(
         cover=[["Report"]], runs=[["Title"], [], [None, *HEADER], [None, *FIRST], [None, *SECOND]]
@@ -91,6 +98,14 @@ REFUSED = {
     "Row 2, column 'force': 'True'": workbook(runs=[HEADER, ["alu", 1, True]]),
     "cannot be opened as a workbook": workbook(runs=[HEADER, FIRST])[:500],
     "neither a workbook nor text": np.random.default_rng(0).bytes(2001),
+    "is in um": CLEAN.replace("depth", "depth_um"),
+    "encoding=utf-16-le": CLEAN.replace("ü", "u").encode("utf-16-le"),
+    "Row 3, column 'material': '#REF!' is a spreadsheet's error": CLEAN.replace("alu", "#REF!"),
+    "Row 3, column 'material'.* over 200 characters": CLEAN.replace("alu", "a" * 201),
+    "over 1,048,576 rows": CLEAN + "\n" * 2**20,
+    "over 1,000 columns": CLEAN.replace("force", "force" + ",x" * 998),
+    "limit is 40,000,000 cells": CLEAN.replace("force", "force" + ",x" * 997) + "\n" * 40_000,
+    "line 2 has over 100,000 characters": CLEAN.replace("1.25", "," * 100_000),
     "column 'failed': 'maybe'": "material,Die depth,force,failed\nalu,1,2,maybe\n",
 }
 
@@ -108,6 +123,20 @@ def test_options_settle_what_is_ambiguous():
     assert read(workbook(a=[HEADER, FIRST], b=[HEADER, SECOND]), sheet="b").numbers["force"] == [900]
     assert read(CLEAN.replace("Stahl ü", "сталь").encode("cp1251"), encoding="cp1251").labels["material"][0] == "сталь"
     assert read("material,Die depth,force\n" + CLEAN, header_row=2).row_numbers.tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("encoding", ["nonsense", "hex", "ascii", "utf-16", "undefined", "raw_unicode_escape"])
+def test_an_encoding_that_does_not_fit_is_named(encoding):
+    with pytest.raises(InvalidInput, match=f"encoding={encoding}"):
+        read(CLEAN.replace("force", "force\\ud800"), encoding=encoding)
+
+
+def test_rows_keep_their_numbers_and_values_across_a_long_file():
+    values = np.random.default_rng(0).normal(size=40_000).tolist()
+    table = "Title\n\nmaterial;Die depth;force\n" + "".join(f"a;{at};{value!r}\n" for at, value in enumerate(values))
+    rows = read(table.replace(".", ",") + "\na;1;n/a\n")
+    assert rows.numbers["force"][:-1].tolist() == values
+    assert rows.row_numbers[[0, -2, -1]].tolist() == [4, 40_003, 40_005]
 
 
 @pytest.mark.parametrize("marker", ["", "NA", "n/a", "-", "*", ".", "#N/A", "#NV", "-99", "-99.0", "tbd"])

@@ -72,11 +72,8 @@ class Body:
 
 
 def _pack(cells: Cells) -> bytes:
-    try:
-        # A copy, since orjson's own buffer is larger than its contents.
-        return bytes(memoryview(orjson.dumps(cells, default=str, option=orjson.OPT_PASSTHROUGH_DATETIME)))
-    except orjson.JSONEncodeError as error:
-        raise InvalidInput("The file holds characters that are not text. Check its `encoding`.") from error
+    # A copy, since orjson's own buffer is larger than its contents.
+    return bytes(memoryview(orjson.dumps(cells, default=str, option=orjson.OPT_PASSTHROUGH_DATETIME)))
 
 
 def _require_lengths(rows: list[tuple[int, Cells]], first: tuple[int, Cells], header: Header) -> None:

@@ -22,6 +22,10 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]+', re.IGNORECASE)
 Cells = Sequence[object]
 
 
+class UnclosedQuote(InvalidInput):
+    """Or so it seems, under this delimiter."""
+
+
 @dataclass(frozen=True)
 class TextFormat:
     """`delimiter` is None for aligned columns, and `declared` where a `sep=` line gives it."""
@@ -51,7 +55,12 @@ def grids(data: bytes, options: FileOptions) -> list[Grid]:
     if height >= MAX_ROWS:
         raise InvalidInput(f"The file has over {MAX_ROWS:,} rows, which is the limit. Split it.")
     encoding = options.encoding or _encoding(data)
-    if declared := _SEPARATOR_LINE.fullmatch(next(_Lines(data, encoding), "")):
+    if "\0" in (first_line := next(_Lines(data, encoding), "")):
+        raise InvalidInput(
+            "The file starts with NUL characters, so it is neither a workbook nor text in the encoding that was tried. "
+            "If it is UTF-16 without a byte order mark, give encoding=utf-16-le."
+        )
+    if declared := _SEPARATOR_LINE.fullmatch(first_line):
         formats = [TextFormat(encoding, declared[1], declared=True)]
     else:
         formats = [TextFormat(encoding, mark) for mark in "\t;|,"]
@@ -85,6 +94,8 @@ class _Lines(Iterator[str]):
     def __next__(self) -> str:
         try:
             line = self._text.readline(MAX_ROW_CHARACTERS + 1)
+            # Some codecs give halves of characters, which nothing could store.
+            line.encode()
         except ValueError as error:
             raise InvalidInput(f"The file cannot be read with encoding={self._encoding}: {error}.") from error
         if not line:
@@ -92,7 +103,7 @@ class _Lines(Iterator[str]):
         self._count += 1
         self.in_row += len(line)
         if self.in_row > MAX_ROW_CHARACTERS:
-            raise InvalidInput(
+            raise (InvalidInput if self.in_row == len(line) else UnclosedQuote)(
                 f"The row at line {self._count} has over {MAX_ROW_CHARACTERS:,} characters, which is the limit. "
                 "Look for an unclosed quote."
             )
@@ -110,7 +121,7 @@ def _delimited(data: bytes, text: TextFormat) -> Iterator[Cells]:
         if reader.line_num > line + 1 and len(cells) > 1:
             continued = [rest for cell in cells for rest in cell.splitlines()[1:]]
             if any(rest.count(delimiter) >= len(cells) - 1 for rest in continued):
-                raise InvalidInput(f"Row {row} has an unclosed quote, which swallows the rows after it.")
+                raise UnclosedQuote(f"Row {row} has an unclosed quote, which swallows the rows after it.")
         line, lines.in_row = reader.line_num, 0
         yield cells
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from jointwise.contract.limits import MAX_COLUMNS
 from jointwise.contract.process import ProcessSpec
 from jointwise.files import headers
 from jointwise.files.cells import MISSING, filled, text_of
-from jointwise.files.grids import Grid
+from jointwise.files.grids import Grid, UnclosedQuote
 from jointwise.files.numbers import is_number
 from jointwise.files.units import is_unit
 
@@ -28,13 +29,10 @@ def _top_rows(grid: Grid, given_row: int | None) -> list[Header]:
     """The filled rows where a header may be, and some below. Under the wrong delimiter, quotes may not pair up."""
     rows: list[Header] = []
     numbered = islice(enumerate(grid.rows(), 1), given_row - 1 if given_row else 0, None)
-    try:
+    with suppress(UnclosedQuote):
         for number, cells in islice(numbered, _ROWS_BELOW + (1 if given_row else _SEARCHED_ROWS)):
             if filled(cells):
                 rows.append(Header(grid, number, [text_of(cell) for cell in cells[: MAX_COLUMNS + 1]]))
-    except InvalidInput:
-        if not rows and grid.text and grid.text.delimiter is None:
-            raise
     return rows if rows and given_row in (None, rows[0].row) else []
 
 
@@ -63,7 +61,7 @@ def find_header(grids: list[Grid], spec: ProcessSpec, given_row: int | None) -> 
     def matches(rows: list[Header]) -> Iterator[tuple[int, Header]]:
         for row in rows[:1] if given_row else rows:
             yield (count := sum(map(bool, headers.candidates(row.texts, spec.variables).values()))), row
-            if count >= len(spec.variables):
+            if count >= enough:
                 return
 
     found = []
