@@ -98,7 +98,8 @@ def into_the_archive(client, name, folder):
     assert client.export(export.id) in client.exports()
     client.prune(export.id, hashlib.sha256(saved.read_bytes()).hexdigest())
     assert client.decisions(f"{name}-copy") == []
-    assert client.create_key(name, "line").role == "line" and client.keys().count(client.revoke_key(name)) == 1
+    issued, revoked, listed = client.create_key(name, "line"), client.revoke_key(name), client.keys()
+    assert issued.role == "line" and revoked.revoked_by == "admin" and revoked in listed
     assert client.me().role == "admin" and client.ready() and "# TYPE" in client.metrics()
 
 
