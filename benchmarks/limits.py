@@ -73,7 +73,7 @@ def json_cases() -> Iterator[Case]:
     yield "Sensitivity samples", f"POST {_AT}/studies/sensitivity", _json(samples=10**9)
     axes = {"x": {"input": "depth", "steps": 10**5}, "y": {"input": "offset", "steps": 10**5}}
     yield "Map steps", f"POST {_AT}/studies/map", _json(inputs=JOINT, **axes)
-    yield "Catalogue length", search, _json(catalogue=[JOINT] * 10 * MAX_OPTIONS)
+    yield "Catalogue length", search, _json(catalogue=[JOINT] * (MAX_OPTIONS + 1))
     free = {name: {"choices": list(range(500))} for name in ("depth", "offset")}
     yield "Search combinations", search, _json(fixed={"material": "AlMg3"}, free=free, limits={"force": {"min": 1}})
     yield "Plan length", f"POST {_AT}/plans", _json(count=10**9)

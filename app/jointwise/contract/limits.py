@@ -29,6 +29,8 @@ MAX_OUTPUTS = 50
 
 MAX_JSON_BYTES = 200 * MEGABYTE
 MAX_JSON_VALUES = 6_000_000
+# Except in the rows of a table.
+MAX_JSON_FIELDS = 400_000
 
 
 def require_modest_json(body: bytes) -> None:
