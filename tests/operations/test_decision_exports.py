@@ -153,7 +153,7 @@ def test_a_blob_goes_with_the_last_decision_that_names_it(service, name, databas
         sharer = copy_of(database, decision, format=decisions.SHARED_BLOBS, **named)
         digests |= set(named.values())
     large = service.predict_batch(
-        name, plate.columns(*({key: row[key] for key in plate.GOOD} for row in plate.rows(6000)))
+        name, plate.columns(*({key: row[key] for key in plate.GOOD} for row in plate.rows(12_000)))
     )
     with database.reading() as connection:
         stored = decisions.get(connection, UUID(large["decision_id"]))

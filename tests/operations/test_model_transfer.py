@@ -49,6 +49,8 @@ def test_an_imported_model_answers_alike_under_the_latest_limits_and_can_be_adap
     assert answer(service, plant)["verdict"] == "not_ok"
     cards = [service.call("GET", f"/processes/{each}/models/1")["outputs"] for each in (name, plant)]
     assert cards[0] == cards[1]
+    points = service.call("GET", f"/processes/{plant}/models/1/held-out")["outputs"]["force"]
+    assert (set(points["dataset"]), points["row"]) == ({0}, list(range(1, 121)))
 
     assert "cannot change its unit" in service.call("PUT", f"/processes/{plant}", IN_MICRONS, 409)["detail"]
     copper = [row | {"material": "copper"} for row in plate.rows(60, 1)[1::2]]
@@ -147,6 +149,10 @@ SPOILT = {
     "other variable": (described(lambda d: d["trained_under"]["inputs"][1].update(name="x")), "variables"),
     "other unit": (described(lambda d: d["process"]["outputs"][0].update(unit="in")), "unit"),
     "bad limits": (described(lambda d: d["process"]["outputs"][0]["limits"].update(max=0)), "above max"),
+    "no scatter": (
+        described(lambda d: part_of_kind(d["model"], "number_output")["settings"].update(scatter=None)),
+        "inconsistent",
+    ),
     "bad name": (described(lambda d: d["origin"].update(process="../up")), "name"),
     "endless passes": (
         described(lambda d: part_of_kind(d["model"], "neural")["settings"].update(passes=10**12)),

@@ -32,7 +32,7 @@ def give_way_to_predictions(lowest: bool = False) -> None:
         priority = subprocess.IDLE_PRIORITY_CLASS if lowest else subprocess.BELOW_NORMAL_PRIORITY_CLASS
         ctypes.windll.kernel32.SetPriorityClass(_THIS_PROCESS, priority)
     else:
-        os.nice(6 if lowest else 5)
+        os.nice(19 if lowest else 5)
 
 
 def follow_parent(when_gone: Callable[[], object]) -> None:

@@ -91,7 +91,7 @@ def _vetted(file: ModelFile) -> Knowledge:
     try:
         part = parts.assemble(description.model, file.array)
         vetting.require_bounded(part)
-        knowledge = Knowledge.from_part(part)
+        knowledge = Knowledge.from_part(vetting.without_datasets(part))
         _require_agreement(knowledge, description)
         with np.errstate(all="ignore"):
             vetting.require_same_answers(knowledge, description.answers)
