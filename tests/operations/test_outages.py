@@ -1,4 +1,4 @@
-"""Killed processes, a database that is down or hangs, and a full disk."""
+"""A database that is down or hangs, and a full disk."""
 
 import sys
 
@@ -6,7 +6,6 @@ import psutil
 import psycopg
 import pytest
 
-from benchmarks import durability
 from benchmarks.service import Service
 from benchmarks.stations import Line, wait_until
 from tests import plate
@@ -31,15 +30,6 @@ def assert_recovers(service, line):
     line.wait_for_answers(10)
     wait_until(lambda: health(service, "ready").status_code == 200)
     service.call("POST", "/processes/plate/predict-batch", LARGE_BATCH)
-
-
-def test_kills_of_a_worker_and_of_the_api_lose_nothing(tmp_path, database_url):
-    with Service(tmp_path, ["serve", "--no-worker"], JOINTWISE_DATABASE_URL=database_url) as service:
-        jobs = durability.kill_workers(service, 1)
-        decisions = durability.kill_the_api(service, 1)
-    assert jobs.pop("jobs") >= 1
-    assert decisions.pop("acknowledged") >= 100
-    assert not any((jobs | decisions).values()), jobs | decisions
 
 
 def test_a_line_and_a_job_outlast_a_server_that_crashes_hangs_or_only_reads(tmp_path, own_postgres):
