@@ -76,6 +76,8 @@ def create_app() -> Gate:
         ):
             # What start-up made lives for good, so collections need not walk it.
             gc.freeze()
+            # A group of predictions makes thousands of objects that it soon frees by itself.
+            gc.set_threshold(20_000)
             yield {"resources": Resources(database, queue.enqueue, desk, pool, line_pool, keyring)}
             # A thread that waits on a hung database would keep the process for ever. Every answer is on disk by now.
             deadline = Timer(_DRAIN_SECONDS, os._exit, [1])

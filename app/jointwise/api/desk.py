@@ -49,7 +49,8 @@ class PredictionDesk:
         self._busy = False
         self._stuck = False
 
-    def ask(self, ask: Ask) -> asyncio.Future[bytes]:
+    def ask(self, ask: Ask, alone: bool = False) -> asyncio.Future[bytes]:
+        """`alone` says that no other request is open, so that there is nobody to gather."""
         if self._stuck:
             raise DatabaseDown
         if len(self._waiting) >= _MOST_WAITING:
@@ -58,7 +59,10 @@ class PredictionDesk:
         self._waiting.append(_Waiting(ask, reply, monotonic()))
         if not self._busy:
             self._busy = True
-            self._loop.call_soon(self._gather)
+            if alone:
+                self._serve()
+            else:
+                self._loop.call_soon(self._gather)
         return reply
 
     def _gather(self, seen: int = 0, turns: int = 0) -> None:

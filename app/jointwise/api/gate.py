@@ -4,7 +4,7 @@ import asyncio
 import re
 from time import perf_counter
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request
 from starlette.types import Message, Receive, Scope, Send
 
 from jointwise.api import predictions, trail
@@ -20,6 +20,7 @@ from jointwise.services import logs
 Headers = dict[bytes, bytes]
 _PREDICT_ROUTE = "/api/v1/processes/{name}/predict"
 _PREDICT = re.compile(_PREDICT_ROUTE.format(name="([^/\0]+)"))
+_JSON = (b"content-type", b"application/json")
 _MOST_REQUESTS = 256
 _MOST_BODY_BYTES = 2 * max(BODY_BYTES.values())
 
@@ -50,7 +51,9 @@ class Gate:
             if predicting:
                 scope["path_params"] = {"name": predicting[1]}
                 reply = await _predict(scope, headers, receive)
-                await reply(scope, receive, send_with_id)
+                status, described = 200, [_JSON, (b"content-length", b"%d" % len(reply)), id_header]
+                await send({"type": "http.response.start", "status": status, "headers": described})
+                await send({"type": "http.response.body", "body": reply})
             else:
                 await self._route(scope, headers, receive, send_with_id)
         except Exception as error:
@@ -84,12 +87,16 @@ class Gate:
             self._body_bytes -= size
 
 
-async def _predict(scope: Scope, headers: Headers, receive: Receive) -> Response:
-    """Straight to the route's function, past the router. Any role may predict, and the desk confirms the key."""
+async def _predict(scope: Scope, headers: Headers, receive: Receive) -> bytes:
+    """Straight to the route's work, past the framework. Any role may predict, and the desk confirms the key."""
     service: Resources = scope["state"]["resources"]
     scope["caller"] = service.keyring.remembered(_offered(headers)) or await _identify(scope, headers)
     try:
-        return await predictions.predict(Request(scope, _limited(scope, headers, receive)[0]))
+        receive = _limited(scope, headers, receive)[0]
+        body = (first := await receive()).get("body", b"")
+        if first.get("more_body", True):
+            body += await Request(scope, receive).body()
+        return await predictions.single_reply(scope, body)
     except InvalidInput:
         # It may not have reached the desk.
         await _identify(scope, headers)

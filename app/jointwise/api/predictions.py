@@ -4,10 +4,12 @@ from typing import Any, NamedTuple
 
 import orjson
 from fastapi import APIRouter, Request, Response
+from starlette.datastructures import QueryParams
+from starlette.types import Scope
 
 from jointwise.api.bodies import parse
 from jointwise.api.openapi import example, takes
-from jointwise.api.parameters import caller_of, resources_of
+from jointwise.api.parameters import resources_of
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.fields import MAX_TEXT
 from jointwise.contract.flat import FlatReply, flatten
@@ -59,9 +61,13 @@ _BATCH_EXAMPLE = {
 )
 async def predict(request: Request) -> Response:
     """Whether a joint will be good, and whether the model can be trusted there. Recorded before it is sent."""
-    envelope = _envelope(request)
-    reply = await resources_of(request).desk.ask(_read(PredictRequest, await request.body(), envelope))
-    return Response(_in_view(reply, envelope), media_type="application/json")
+    return Response(await single_reply(request.scope, await request.body()), media_type="application/json")
+
+
+async def single_reply(scope: Scope, body: bytes) -> bytes:
+    envelope, state = _envelope(scope), scope["state"]
+    ask = _read(PredictRequest, body, envelope)
+    return _in_view(await state["resources"].desk.ask(ask, alone=len(state["open_requests"]) == 1), envelope)
 
 
 @router.post(
@@ -71,7 +77,7 @@ async def predict(request: Request) -> Response:
 )
 async def predict_batch(request: Request) -> Response:
     """Many joints as columns, recorded as one decision."""
-    envelope, body, service = _envelope(request), await request.body(), resources_of(request)
+    envelope, body, service = _envelope(request.scope), await request.body(), resources_of(request)
     if len(body) <= _SMALL_BATCH_BYTES:
         reply = _in_view(await service.desk.ask(_read(BatchRequest, body, envelope)), envelope)
     else:
@@ -86,16 +92,15 @@ class _Envelope(NamedTuple):
     flat: bool
 
 
-def _envelope(request: Request) -> _Envelope:
-    scope = request.scope
+def _envelope(scope: Scope) -> _Envelope:
     if scope["query_string"] not in (b"", b"view=flat"):
         # `?version=2` or `?reference=...` must not be dropped in silence.
-        given = ", ".join(request.query_params)[:200]
+        given = ", ".join(QueryParams(scope["query_string"]))[:200]
         raise InvalidInput(f"This route's only query parameter is view=flat (given: {given}). Use the body.")
     request_id = dict(scope["headers"]).get(b"idempotency-key")
     return _Envelope(
         scope["path_params"]["name"],
-        caller_of(request).name,
+        scope["caller"].name,
         None if request_id is None else request_id.decode("latin-1"),
         bool(scope["query_string"]),
     )

@@ -1,9 +1,43 @@
-"""Uvicorn's quick HTTP/1 protocol, with the two things that only its slow one does."""
+"""Uvicorn's quick HTTP/1 protocol, fitted to a line's clients."""
+
+import asyncio
+from typing import Any, cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 _MOST_HEAD_BYTES = 64 * 1024
+_SHORT_BYTES = 512
+
+
+class _OnePacket:
+    """A transport that sends a reply's head with its body. That saves a system call, and some controllers read once."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self._held = transport, b""
+        self._soon = asyncio.get_running_loop().call_soon
+        self.is_closing = transport.is_closing
+
+    def write(self, data: bytes) -> None:
+        if held := self._held:
+            self._held = b""
+            self._transport.writelines((held, data))
+        elif len(data) < _SHORT_BYTES:
+            self._held = data
+            self._soon(self._flush)
+        else:
+            self._transport.write(data)
+
+    def _flush(self) -> None:
+        if self._held and not self.is_closing():
+            self.write(b"")
+
+    def close(self) -> None:
+        self._flush()
+        self._transport.close()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
 
 
 class PlainHttp(HttpToolsProtocol):
@@ -14,6 +48,11 @@ class PlainHttp(HttpToolsProtocol):
 
     _in_head = False
     _head_bytes = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.transport = cast(asyncio.Transport, _OnePacket(transport))
+        self.app_state["open_requests"] = self.tasks
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()

@@ -110,16 +110,6 @@ def matching_rows(connection: sa.Connection, decision_id: UUID, search: Decision
     return None if rows == [EVERY_ROW] else rows
 
 
-def joints_of(connection: sa.Connection, process_id: int, reference: str) -> list[str | None]:
-    """Two at most of the different joints asked about on a part."""
-    query = sa.select(decision_parts.c.joint).distinct().join_from(decision_parts, decisions)
-    return list(
-        connection.scalars(
-            query.where(decision_parts.c.reference == reference, decisions.c.process_id == process_id).limit(2)
-        )
-    )
-
-
 def newest_doubted(connection: sa.Connection, process_id: int, limit: int) -> Iterator[StoredDecision]:
     """Those with an action other than `reuse`."""
     query = _NAMED.where(decisions.c.process_id == process_id, sa.text(DOUBTED)).order_by(decisions.c.id.desc())

@@ -54,7 +54,9 @@ def commit(database: Database, new: Sequence[NewDecision]) -> set[UUID]:
     rows = [(own.id.bytes, *own[1:7], *own.counts, now, *_contents(database, own)) for own in new]
 
     def write(cursor: Any) -> set[UUID]:
-        cursor.execute(connection.begin)
+        # A lone statement is a transaction by itself.
+        if several := len(new) > 1 or new[0].parts:
+            cursor.execute(connection.begin)
         cursor.executemany(sql["decision"], rows)
         taken = set()
         if cursor.rowcount != len(rows):
@@ -67,7 +69,8 @@ def commit(database: Database, new: Sequence[NewDecision]) -> set[UUID]:
         ]
         if parts:
             cursor.executemany(sql["part"], parts)
-        cursor.execute("COMMIT")
+        if several:
+            cursor.execute("COMMIT")
         return taken
 
     return connection.run(write)
