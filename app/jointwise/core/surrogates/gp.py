@@ -19,8 +19,6 @@ from jointwise.core.surrogates.protocol import Estimate, Fitting, Sample, Surrog
 
 MOST_EXACT_ROWS = 1500
 _INDUCING_ROWS = 1000
-# Above this the arithmetic outweighs the calls that stacking saves.
-_MOST_STACKED_ROWS = 300
 _JITTER = 1e-10
 _BLOCK_ENTRIES = 100_000
 
@@ -89,8 +87,9 @@ class GaussianProcess(Surrogate):
         return total[..., 0] if total.ndim else total
 
     @cached_property
-    def _root(self) -> Floats:
-        return self._inverse_root(self.solved.noise)
+    def _roots(self) -> list[Floats]:
+        """One for each model of a stack."""
+        return [self._inverse_root(self.solved.noise)]
 
     def _inverse_root(self, noise: Floats) -> Floats:
         # The floor is far above rounding, so that a stored model factorises on any machine.
@@ -115,12 +114,8 @@ class GaussianProcess(Surrogate):
             covariance = self._covariance(unit[rows])
             warped[..., rows] = mean + np.matvec(covariance, weights)
             if with_variance:
-                # The triangular product pays for its set-up only on several rows of one model.
-                if covariance.ndim > 2 or len(covariance) < 4:
-                    whitened = covariance @ self._root.mT
-                else:
-                    whitened = blas.dtrmm(1.0, self._root, covariance.T, lower=True).T
-                explained[..., rows] = np.vecdot(whitened, whitened)
+                each = zip(self._roots, covariance.reshape(-1, *covariance.shape[-2:]), strict=True)
+                explained[..., rows] = np.array([_explained(root, own) for root, own in each])
         output, slope = warps.unwarp(warped, hyper.output_bend)
         spread = np.sqrt(variance * np.maximum(self._prior_variance - explained, 1e-14))
         return Estimate(self.output_low + self.output_span * output, self.output_span * slope * spread)
@@ -133,8 +128,6 @@ class GaussianProcess(Surrogate):
 
     @property
     def likeness(self) -> Hashable:
-        if len(self.rows) > _MOST_STACKED_ROWS:
-            return None
         return self.kernels, self.scaling.likeness, self.rows.shape, self.low.tobytes(), self.span.tobytes()
 
     def stack(self, models: Sequence[Self], with_uncertainty: bool) -> Self:
@@ -152,12 +145,12 @@ class GaussianProcess(Surrogate):
             solved=Fit(hyper, np.array(noises), column(means), column(variances), np.array(weights)),
         )
         if with_uncertainty:
-            vars(stacked)["_root"] = np.array([model._root for model in models])
+            vars(stacked)["_roots"] = [model._roots[0] for model in models]
         return stacked
 
     @property
     def rebuilt_bytes(self) -> int:
-        return 8 * len(self.rows) ** 2 * (2 if self.likeness else 1)
+        return 8 * len(self.rows) ** 2
 
     def describe(self) -> dict[str, Any]:
         hyper, names = self.solved.hyperparameters, self.scaling.feature_names
@@ -199,6 +192,16 @@ class GaussianProcess(Surrogate):
             arrays["rows"],
             Fit(hyper, arrays["row_noise"], settings["mean"], settings["variance"], arrays["weights"]),
         )
+
+
+def _explained(root: Floats, covariance: Floats) -> Floats:
+    """For each row, the prior variance that the kept rows account for."""
+    # The product with a matrix pays for its set-up only on several rows.
+    if len(covariance) < 4:
+        whitened = np.array([blas.dtrmv(root, row, lower=True) for row in covariance])
+    else:
+        whitened = blas.dtrmm(1.0, root, covariance.T, lower=True).T
+    return np.vecdot(whitened, whitened)
 
 
 class RobustProcess(GaussianProcess):
