@@ -47,7 +47,7 @@ def test_kinds_and_units_are_fixed_once_there_is_data(service, name):
         )
 
 
-def test_rows_read_back_in_file_order_a_thousand_a_page(service, name):
+def test_rows_read_back_in_file_order_by_pages(service, name):
     service.call("PUT", f"/processes/{name}", plate.SPEC)
     rows = plate.rows(1001)
     rows[3]["force"] = None
@@ -60,6 +60,8 @@ def test_rows_read_back_in_file_order_a_thousand_a_page(service, name):
     first, second, third = (service.call("GET", f"/datasets/{dataset['id']}/rows?page={page}") for page in (1, 2, 3))
     assert first["rows"] + second["rows"] == rows
     assert (first["next_page"], second["next_page"], third["rows"]) == (2, None, [])
+    assert service.call("GET", f"/datasets/{dataset['id']}/rows?page=3&page_size=7")["rows"] == rows[14:21]
+    assert service.call("GET", f"/datasets/{dataset['id']}/rows?page_size=25000")["rows"] == rows
     assert service.call("GET", f"/datasets/{dataset['id']}") == dataset
 
 

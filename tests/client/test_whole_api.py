@@ -17,7 +17,7 @@ from tests.plate import GOOD
 # For supervisors, which need no client.
 UNCALLED = {("GET", "/health/live")}
 # Fields that a method sets itself, or takes under another name.
-OTHERWISE = {"before", "format", "view", "wait", "rows", "from", "to"}
+OTHERWISE = {"before", "format", "view", "wait", "page_size", "rows", "from", "to"}
 
 
 class Recorder(httpx.HTTPTransport):

@@ -8,6 +8,8 @@ from jointwise.api.openapi import takes
 from jointwise.api.parameters import KeyName, ProcessName, Serial, Service
 from jointwise.api.uploads import attachment, saved_table, takes_a_table
 from jointwise.contract.datasets import (
+    MAX_ROWS_PER_PAGE,
+    ROWS_PER_PAGE,
     ArchiveRequest,
     Dataset,
     DatasetSummary,
@@ -54,10 +56,19 @@ def get_dataset(service: Service, id: Serial) -> Dataset:
     return datasets.get(service.database, id)
 
 
-@router.get("/datasets/{id}/rows")
-async def get_rows(service: Service, id: Serial, page: Annotated[int, Query(ge=1, le=MAX_ID)] = 1) -> RowsPage:
-    """By the process's current variables, in file order, 1,000 a page."""
-    return await service.pool.run(datasets.rows_page, id, page)
+@router.get("/datasets/{id}/rows", response_model=RowsPage)
+async def get_rows(
+    service: Service,
+    id: Serial,
+    page: Annotated[int, Query(ge=1, le=MAX_ID)] = 1,
+    page_size: Annotated[int, Query(ge=1, le=MAX_ROWS_PER_PAGE)] = ROWS_PER_PAGE,
+) -> Response:
+    """By the process's current variables, in file order. Each page opens the whole table, so large ones are quicker."""
+    return Response(await service.pool.run(_rows, id, page, page_size), media_type="application/json")
+
+
+def _rows(database: Database, dataset_id: int, page: int, page_size: int) -> str:
+    return datasets.rows_page(database, dataset_id, page, page_size).model_dump_json()
 
 
 @router.get(

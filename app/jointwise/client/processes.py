@@ -6,7 +6,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from jointwise.client.connection import Connection, Reply, route
 from jointwise.client.values import File, Table, as_rows
-from jointwise.contract.datasets import Dataset, DatasetSummary, RowsPage, Source
+from jointwise.contract.datasets import MAX_ROWS_PER_PAGE, ROWS_PER_PAGE, Dataset, DatasetSummary, RowsPage, Source
 from jointwise.contract.inspection import Inspection
 from jointwise.contract.paging import Page
 from jointwise.contract.process import Process, ProcessSpec
@@ -74,8 +74,9 @@ class ProcessCalls(TableCalls):
         """By variable name, in file order: all of them, or one `page` of 1,000, counted from 1."""
         rows: list[dict[str, float | str | None]] = []
         number: int | None = page or 1
+        size = ROWS_PER_PAGE if page else MAX_ROWS_PER_PAGE
         while number:
-            found = self._get(RowsPage, route("datasets", dataset, "rows"), page=number)
+            found = self._get(RowsPage, route("datasets", dataset, "rows"), page=number, page_size=size)
             rows += found.rows
             number = None if page else found.next_page
         return rows

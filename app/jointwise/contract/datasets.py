@@ -10,6 +10,7 @@ from jointwise.contract.fields import MAX_ID, Request, Text
 Source = Literal["simulation", "experiment", "production"]
 RowStatus = Literal["ok", "failed", "partial", "unusable"]
 ROWS_PER_PAGE = 1000
+MAX_ROWS_PER_PAGE = 25_000
 
 
 def rank(source: Source) -> int:

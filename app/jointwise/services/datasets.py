@@ -9,7 +9,6 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from jointwise.contract.datasets import (
-    ROWS_PER_PAGE,
     Dataset,
     DatasetSummary,
     ReportEntry,
@@ -180,15 +179,15 @@ def original(database: Database, dataset_id: int) -> tuple[str, bytes]:
         return stored.summary.filename or "rows.json", blobs.load(connection, stored.original)
 
 
-def rows_page(database: Database, dataset_id: int, page: int) -> RowsPage:
+def rows_page(database: Database, dataset_id: int, page: int, page_size: int) -> RowsPage:
     with database.reading() as connection:
         stored = datasets.get(connection, dataset_id)
         process = processes.get(connection, stored.summary.process).process
-        total, end = stored.summary.rows, page * ROWS_PER_PAGE
+        total, end = stored.summary.rows, page * page_size
         # A lag may reach back any distance within its series, and an empty table cannot be read.
-        first = 0 if process.in_time else min(end - ROWS_PER_PAGE, total - 1)
+        first = 0 if process.in_time else min(end - page_size, total - 1)
         rows = read_rows(connection, stored, process, slice(first, end))
-    shown = slice(end - ROWS_PER_PAGE - first, None)
+    shown = slice(end - page_size - first, None)
     columns: dict[str, list[Any]] = {}
     for name in (variable.name for variable in process.variables):
         if name in rows.labels:
