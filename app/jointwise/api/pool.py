@@ -91,6 +91,8 @@ def _set_up(settings: Settings, open_enqueue: OpenEnqueue, low_priority: bool) -
     logs.set_up_logging(settings)
     if low_priority:
         give_way_to_predictions()
+        # SciPy loads it on first use, which spares the other processes. Plans and studies should not wait for it.
+        import_module("scipy.stats")
     else:
         use_one_blas_thread()
     database = Database(settings)

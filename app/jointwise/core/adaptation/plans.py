@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import qmc
+import scipy
 
 from jointwise.core.arrays import Floats, Ints, squared_distances
 from jointwise.core.points import Points
@@ -51,7 +51,9 @@ def latin_hypercube(dimensions: int, count: int, seed: int) -> Floats:
     if not dimensions:
         return np.empty((count, 0))
     optimise = dimensions > 1 and 1 < count <= _MOST_OPTIMISED
-    return qmc.LatinHypercube(dimensions, optimization="random-cd" if optimise else None, rng=seed).random(count)
+    return scipy.stats.qmc.LatinHypercube(dimensions, optimization="random-cd" if optimise else None, rng=seed).random(
+        count
+    )
 
 
 def most_uncertain(model: ZonedModel, space: Space, count: int, seed: int, inside_only: bool) -> Floats:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import friedmanchisquare, rankdata
+import scipy
 
 from jointwise.contract.comparison import CandidateScore, CurvePoint, FriedmanTest, OutputComparison
 from jointwise.contract.training import SINGLE_CLASSIFIERS, SingleClassifier
@@ -144,8 +144,8 @@ def _learning_curves(problem: Problem, repeats: int, seed: int, report: Callable
 def friedman(blocks: dict[str, list[float]]) -> FriedmanTest:
     """Whether the seven differ. Rank 1 is the best."""
     table = np.array(list(blocks.values()))
-    ranks = dict(zip(SINGLE_CLASSIFIERS, rankdata(-table, axis=1).mean(axis=0).tolist(), strict=True))
+    ranks = dict(zip(SINGLE_CLASSIFIERS, scipy.stats.rankdata(-table, axis=1).mean(axis=0).tolist(), strict=True))
     statistic = p_value = None
     if len(table) > 1 and np.ptp(table, axis=1).any():
-        statistic, p_value = friedmanchisquare(*table.T)
+        statistic, p_value = scipy.stats.friedmanchisquare(*table.T)
     return FriedmanTest(blocks=blocks, mean_ranks=ranks, statistic=statistic, p_value=p_value)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy
 
 from jointwise.contract.fields import label_key
 from jointwise.contract.training import ClassMetrics
@@ -31,7 +31,9 @@ def auc(probabilities: Floats, truth: Ints, of_interest: Sequence[int]) -> float
 
 def _area(scores: Floats, members: Mask) -> float:
     count = members.sum()
-    return float((rankdata(scores)[members].sum() - count * (count + 1) / 2) / (count * (len(members) - count)))
+    return float(
+        (scipy.stats.rankdata(scores)[members].sum() - count * (count + 1) / 2) / (count * (len(members) - count))
+    )
 
 
 def defects(labels: Sequence[str], acceptable: Collection[str] | None) -> list[int]:

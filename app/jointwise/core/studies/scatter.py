@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import scipy
 from scipy.special import ndtr, ndtri
-from scipy.stats import qmc
 
 from jointwise.contract.errors import InvalidInput
 from jointwise.contract.studies import Correlation, Spread
@@ -17,7 +17,7 @@ from jointwise.core.points import Points
 def sobol_points(dimensions: int, count: int, seed: int) -> Floats:
     if not dimensions:
         return np.empty((count, 0))
-    return qmc.Sobol(dimensions, rng=seed).random_base2(int(np.ceil(np.log2(count))))[:count]
+    return scipy.stats.qmc.Sobol(dimensions, rng=seed).random_base2(int(np.ceil(np.log2(count))))[:count]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.stats import sobol_indices
+import scipy
 
 from jointwise.contract.studies import Direction, Effect, SensitivityFindings
 from jointwise.core.adaptation.plans import Space
@@ -48,7 +48,9 @@ def sensitivity(
     f_a, f_b, *f_ab = ((each - centre) / unit for each in (of_first, responses(second), *map(responses, mixed)))
     # Each output twice: SciPy fails on a single output of a single input.
     evaluations = {"f_A": f_a, "f_B": f_b, "f_AB": np.array(f_ab)}
-    indices = sobol_indices(func={key: np.repeat(own, 2, axis=-2) for key, own in evaluations.items()}, n=samples)
+    indices = scipy.stats.sobol_indices(
+        func={key: np.repeat(own, 2, axis=-2) for key, own in evaluations.items()}, n=samples
+    )
     firsts, totals = (
         np.clip(each, 0, 1).reshape(-1, len(axes))[::2] for each in (indices.first_order, indices.total_order)
     )

@@ -34,6 +34,7 @@ class Boosting(Surrogate):
     @classmethod
     def fit(cls, sample: Sample, fitting: Fitting) -> Self:
         # Serving reads the arrays alone, and should not pay for this import.
+        from sklearn import config_context
         from sklearn.ensemble import GradientBoostingRegressor
 
         scaling, x, target = Scaling.fit(sample.points, sample.values)
@@ -46,7 +47,10 @@ class Boosting(Surrogate):
             min_samples_leaf=3,
             init="zero",
             random_state=fitting.seed,
-        ).fit(_padded(x), target, monitor=lambda *_: fitting.pulse())
+        )
+        # On a small table, checking the arguments again for each tree costs more than growing it.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            forest.fit(_padded(x), target, monitor=lambda *_: fitting.pulse())
         return cls.of_forest(scaling, forest)
 
     @classmethod
