@@ -50,6 +50,7 @@ def main() -> None:
             with Service(Path(scratch, "data"), ["demo"], [str(program)], PYTHONPATH="") as service:
                 service.printed("curl")
                 print(f"{route}: the examples are live after {time.perf_counter() - started:.1f} s", flush=True)
+                assert service.api.get(service.url).is_success, "The workbench was not packed."
                 if "JOINTWISE_PUBLIC_DATA" in os.environ:
                     print(f"{route}: {main_job(service)}", flush=True)
 

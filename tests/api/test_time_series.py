@@ -47,4 +47,4 @@ def test_a_grid_too_large_for_the_rows_is_refused_at_once(service, name):
     assert all(said in detail for said in ("4 rules", "16 parameters", "10 rows", "auto, gp or fuzzy"))
     assert service.call("GET", f"/jobs?process={name}")["items"] == []
     for method in ("auto", "gp", "fuzzy", "linear"):
-        service.train(name, method=method)
+        service.train(name, method=method, options={"folds": 2})

@@ -96,7 +96,11 @@ def test_a_file_of_results_is_recorded_and_one_can_be_withdrawn(shell, live, nam
         {"interlock": 0.18},
         "Mistyped",
     )
-    assert "no alert" in shell("alerts plate --close Checked")
+
+
+def test_a_line_without_alerts_says_so(shell, service, name):
+    plate.live(service, name)
+    assert "no alert" in shell(f"alerts {name} --close Checked")
 
 
 def test_neither_the_input_nor_an_earlier_result_is_overwritten(shell, live, name):
