@@ -18,7 +18,7 @@ async def get_caller(caller: Who) -> Caller:
     return caller
 
 
-@router.post("/keys", status_code=201, openapi_extra=takes(KeyRequest, {"name": "line-1", "role": "line"}))
+@router.post("/keys", status_code=201, openapi_extra=takes(KeyRequest, {"name": "press-3", "role": "line"}))
 def issue_key(service: Service, key: KeyName, body: Annotated[KeyRequest, json_body(KeyRequest)]) -> IssuedKey:
     return keys.issue(service.database, body, key)
 
@@ -29,6 +29,6 @@ def list_keys(service: Service) -> Page[Key]:
 
 
 @router.delete("/keys/{name}")
-def revoke_key(service: Service, key: KeyName, name: Annotated[str, Path(openapi_examples=example("line-1"))]) -> Key:
+def revoke_key(service: Service, key: KeyName, name: Annotated[str, Path(openapi_examples=example("press-3"))]) -> Key:
     """For good, and at once on every replica. The records made with it keep its name."""
     return keys.revoke(service.database, name, key)
