@@ -1,6 +1,5 @@
 """The one wiring point: settings in, a running service out."""
 
-import gc
 import json
 import multiprocessing
 import os
@@ -32,7 +31,7 @@ from jointwise.examples.clinching import CLINCHING
 from jointwise.jobs.queue import JobQueue, migrate_queue, open_enqueue
 from jointwise.jobs.supervisor import run_worker, supervised_worker
 from jointwise.services import admin_key, jobs, keys
-from jointwise.services.background import follow_parent, use_one_blas_thread
+from jointwise.services.background import collect_garbage_seldom, follow_parent, use_one_blas_thread
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.demo import load_examples
 from jointwise.services.logs import set_up_logging
@@ -74,10 +73,7 @@ def create_app() -> Gate:
             closing(Pool(settings, open_enqueue, low_priority=True)) as pool,
             closing(Pool(settings, open_enqueue, low_priority=False)) as line_pool,
         ):
-            # What start-up made lives for good, so collections need not walk it.
-            gc.freeze()
-            # A group of predictions makes thousands of objects that it soon frees by itself.
-            gc.set_threshold(20_000)
+            collect_garbage_seldom()
             yield {"resources": Resources(database, queue.enqueue, desk, pool, line_pool, keyring)}
             # A thread that waits on a hung database would keep the process for ever. Every answer is on disk by now.
             deadline = Timer(_DRAIN_SECONDS, os._exit, [1])

@@ -1,7 +1,6 @@
 """A few processes for work that would stall predictions. Threads would not isolate it."""
 
 import asyncio
-import gc
 import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -13,7 +12,13 @@ from typing import Concatenate, ParamSpec, TypeVar
 from jointwise.api.meters import count_joints
 from jointwise.contract.errors import Overloaded, Unavailable
 from jointwise.services import logs, tally
-from jointwise.services.background import SPAWN, follow_parent, give_way_to_predictions, use_one_blas_thread
+from jointwise.services.background import (
+    SPAWN,
+    collect_garbage_seldom,
+    follow_parent,
+    give_way_to_predictions,
+    use_one_blas_thread,
+)
 from jointwise.services.catalogue import Catalogue
 from jointwise.services.enqueueing import Enqueue
 from jointwise.settings import Settings
@@ -99,7 +104,7 @@ def _set_up(settings: Settings, open_enqueue: OpenEnqueue, low_priority: bool) -
     _own_parts[:] = database, Catalogue(settings.model_cache_mb * 1024**2), open_enqueue(database)
     # Every use case, ahead of its first call.
     import_module("jointwise.api.app")
-    gc.freeze()
+    collect_garbage_seldom()
 
 
 def _call(

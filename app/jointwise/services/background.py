@@ -1,6 +1,7 @@
 """Setting up the child processes that do heavy work beside the API."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -23,6 +24,13 @@ def use_one_blas_thread() -> None:
     import scipy.linalg  # noqa: F401
 
     threadpool_limits(1)
+
+
+def collect_garbage_seldom() -> None:
+    # What start-up made lives for good, so collections need not walk it.
+    gc.freeze()
+    # Predictions make thousands of objects that they soon free by themselves.
+    gc.set_threshold(20_000)
 
 
 def give_way_to_predictions(lowest: bool = False) -> None:

@@ -2,7 +2,13 @@
 
 from threading import local
 
-from zstandard import DICT_TYPE_RAWCONTENT, ZstdCompressionDict, ZstdCompressor, ZstdDecompressor
+from zstandard import (
+    DICT_TYPE_RAWCONTENT,
+    ZstdCompressionDict,
+    ZstdCompressionParameters,
+    ZstdCompressor,
+    ZstdDecompressor,
+)
 
 # Part of decision format 3: stored rows need these very bytes.
 _WORDS = ZstdCompressionDict(
@@ -18,11 +24,15 @@ _WORDS = ZstdCompressionDict(
     b'"verdict":"ok","p_ok":0.99,"action":"reuse"}},"plan":null,"confidence":0.9,"synthetic":false,"warnings":[]}',
     dict_type=DICT_TYPE_RAWCONTENT,
 )
+_LONG_BYTES = 32 * 1024
+# A batch is mostly digits, in which a search for short repeats takes long and finds little.
+_FOR_COLUMNS = ZstdCompressionParameters.from_level(1, min_match=7, hash_log=10, write_checksum=True)
 
 
 class _Codec(local):
     def __init__(self) -> None:
         self.pack = ZstdCompressor(1, _WORDS, write_checksum=True).compress
+        self.pack_long = ZstdCompressor(compression_params=_FOR_COLUMNS).compress
         self.unpack = ZstdDecompressor(_WORDS).decompress
 
 
@@ -30,7 +40,7 @@ _codec = _Codec()
 
 
 def pack(json: bytes) -> bytes:
-    return _codec.pack(json)
+    return _codec.pack(json) if len(json) < _LONG_BYTES else _codec.pack_long(json)
 
 
 def unpack(packed: bytes) -> bytes:

@@ -63,8 +63,7 @@ class PatternClasses:
             offset *= leftward
             np.maximum(reach, offset, out=reach)
             # The default steepness then needs only a square, which is far quicker than a power.
-            reach *= reach ** (self.d - 1)
-            np.add.reduce(reach, out=distance[:, rows])
+            np.einsum("nkr,nkr->kr", reach, reach ** (self.d - 1), out=distance[:, rows])
         return 1 / (1 + (1 / self.b - 1) / max(x.shape[1], 1) * distance.T)
 
     def to_part(self) -> Part:
