@@ -81,6 +81,7 @@ def time_look_ups(service: Service, parts: int) -> None:
         "first page": ([""] * 20, {}),
         "first page of a process": (["process=neural"] * 20, {}),
         "first page for a key with no decisions": (["process=neural"] * 20, {"X-API-Key": line}),
+        "the same, of any process": ([""] * 20, {"X-API-Key": line}),
     }
     for name, (queries, headers) in cases.items():
         times = []

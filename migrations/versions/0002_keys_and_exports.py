@@ -21,7 +21,7 @@ def upgrade() -> None:
     )
     issued = sa.text("name <> 'admin'")
     op.create_index("uq_keys_name", "keys", ["name"], unique=True, sqlite_where=issued, postgresql_where=issued)
-    op.create_index(op.f("ix_decisions_key_name_id"), "decisions", ["key_name", "id"])
+    op.create_index(op.f("ix_decisions_key_name_process_id_id"), "decisions", ["key_name", "process_id", "id"])
     op.create_table("probes", sa.Column("made_at", sa.DateTime(timezone=True), nullable=False))
     shared = sa.text("format = 2")
     op.create_index("ix_decisions_shared_blobs", "decisions", ["request"], sqlite_where=shared, postgresql_where=shared)

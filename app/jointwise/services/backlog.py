@@ -87,7 +87,8 @@ def _doubted_joints(connection: sa.Connection, live: Serving) -> list[_Asked]:
             break
     observed = {
         (each.decision_id, each.row)
-        for each in observations.of_decisions(connection, list({decision_id for decision_id, _, _ in found}))
+        for own in observations.of_decisions(connection, list({decision_id for decision_id, _, _ in found})).values()
+        for each in own
         if not each.withdrawn and each.source != "production"
     }
     return [_Asked(str(own), row, inputs, (str(own), row) in observed) for own, row, inputs in found[:_MOST_JOINTS]]

@@ -1,6 +1,5 @@
 """Exporting the decisions of a time range, page by page."""
 
-from collections import defaultdict
 from hashlib import blake2b
 from typing import NamedTuple, Self
 from uuid import UUID
@@ -8,7 +7,6 @@ from uuid import UUID
 import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 
-from jointwise.contract.adaptation import Observation
 from jointwise.contract.archive import DecisionExport, DownloadOptions, ExportRequest, ExportSeal
 from jointwise.contract.errors import Conflict, InvalidInput
 from jointwise.contract.fields import MAX_ID
@@ -112,9 +110,7 @@ def write_page(database: Database, download: Download) -> WrittenPage | None:
     with database.reading() as connection:
         if not (ids := ranges.first_page(connection, download.span)):
             return None
-        observed: defaultdict[str, list[Observation]] = defaultdict(list)
-        for observation in observations.of_decisions(connection, [UUID(bytes=each) for each in ids]):
-            observed[observation.decision_id].append(observation)
+        observed = observations.of_decisions(connection, [UUID(bytes=each) for each in ids])
         lines = [
             to_json(whole(connection, stored, observed[stored.record.decision_id]), inf_nan_mode="strings") + b"\n"
             for stored in decisions.these(connection, ids)

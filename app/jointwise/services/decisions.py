@@ -25,29 +25,29 @@ def get(database: Database, decision_id: UUID, caller: Caller) -> bytes:
         except NotFound:
             exports.require_unpruned(connection, decision_id)
             raise
-        return to_json(_with_observations(connection, stored))
+        return to_json(
+            whole(connection, stored, observations.of_decisions(connection, [decision_id])[str(decision_id)])
+        )
 
 
 def find(database: Database, search: DecisionSearch, caller: Caller) -> Page[dict[str, Any]]:
     """Newest first. A batch is listed by its record and the rows that match."""
     with database.reading() as connection:
         process_id = None if search.process is None else processes.get(connection, search.process).id
-        items = []
-        for stored in decisions.newest(connection, process_id, search, _only_key(caller)):
+        found, items = decisions.newest(connection, process_id, search, _only_key(caller)), []
+        singles = [UUID(stored.record.decision_id) for stored in found if not stored.record.batch]
+        observed = observations.of_decisions(connection, singles)
+        for stored in found:
             if stored.record.batch:
                 rows = decisions.matching_rows(connection, UUID(stored.record.decision_id), search)
                 items.append(stored.record.model_dump(mode="json") | {"rows": rows})
             else:
-                items.append(_with_observations(connection, stored))
+                items.append(whole(connection, stored, observed[stored.record.decision_id]))
     return Page[dict[str, Any]].of(items, search.limit, lambda item: item["decision_id"])
 
 
 def _only_key(caller: Caller) -> str | None:
     return caller.name if caller.role == "line" else None
-
-
-def _with_observations(connection: sa.Connection, stored: StoredDecision) -> dict[str, Any]:
-    return whole(connection, stored, observations.of_decisions(connection, [UUID(stored.record.decision_id)]))
 
 
 def whole(connection: sa.Connection, stored: StoredDecision, observed: Sequence[Observation]) -> dict[str, Any]:

@@ -86,19 +86,23 @@ def newest(
     connection: sa.Connection, process_id: int | None, search: DecisionSearch, only_key: str | None = None
 ) -> list[StoredDecision]:
     """One more than the search's limit, if there are that many."""
-    query = _NAMED.order_by(decisions.c.id.desc()).limit(search.limit + 1)
+    query = sa.select(decisions.c.id).order_by(decisions.c.id.desc()).limit(search.limit + 1)
     parts = sa.select(decision_parts.c.decision_id).where(*_naming(search))
     if search.reference is not None:
         query = query.where(decisions.c.id.in_(parts))
     elif search.joint is not None:
         query = query.where(parts.where(decision_parts.c.decision_id == decisions.c.id).exists())
-    if process_id is not None:
-        query = query.where(decisions.c.process_id == process_id)
     if only_key is not None:
         query = query.where(decisions.c.key_name == only_key)
     if search.before is not None:
         query = query.where(decisions.c.id < search.before.bytes)
-    return [_stored(row) for row in connection.execute(query)]
+    if process_id is None and only_key is None:
+        ids = list(connection.scalars(query))
+    else:
+        # A key's decisions are indexed within each process.
+        within = connection.scalars(sa.select(processes.c.id)).all() if process_id is None else [process_id]
+        ids = [each for own in within for each in connection.scalars(query.where(decisions.c.process_id == own))]
+    return these(connection, sorted(ids)[-search.limit - 1 :])[::-1]
 
 
 def matching_rows(connection: sa.Connection, decision_id: UUID, search: DecisionSearch) -> list[int] | None:

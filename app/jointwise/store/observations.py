@@ -1,5 +1,6 @@
 """Observations, which are append-only: a withdrawal is a further record."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -58,9 +59,13 @@ def get(connection: sa.Connection, observation_id: int) -> StoredObservation:
     return found[0]
 
 
-def of_decisions(connection: sa.Connection, decision_ids: Sequence[UUID]) -> list[Observation]:
+def of_decisions(connection: sa.Connection, decision_ids: Sequence[UUID]) -> defaultdict[str, list[Observation]]:
+    """By each decision's id."""
     query = _WITH_WITHDRAWALS.where(observations.c.decision_id.in_([each.bytes for each in decision_ids]))
-    return [stored.record for stored in _read(connection, query)]
+    found: defaultdict[str, list[Observation]] = defaultdict(list)
+    for stored in _read(connection, query):
+        found[stored.record.decision_id].append(stored.record)
+    return found
 
 
 def standing_at(connection: sa.Connection, decision_id: UUID, row: int | None) -> list[Observation]:

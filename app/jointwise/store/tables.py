@@ -203,7 +203,7 @@ decisions = sa.Table(
         unique=True,
         **_where("request_id IS NOT NULL"),
     ),
-    sa.Index(None, "key_name", "id"),
+    sa.Index(None, "key_name", "process_id", "id"),
     sa.Index("ix_decisions_doubted", "process_id", "id", **_where(DOUBTED)),
     sa.Index("ix_decisions_shared_blobs", "request", **_where(IN_SHARED_BLOBS)),
 )
