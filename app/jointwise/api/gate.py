@@ -114,6 +114,8 @@ def _offered(headers: Headers) -> list[bytes]:
 
 async def _identify(scope: Scope, headers: Headers) -> Caller:
     service: Resources = scope["state"]["resources"]
+    if caller := service.keyring.confirmed(service.database, _offered(headers)):
+        return caller
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             return await asyncio.to_thread(service.keyring.identify, service.database, _offered(headers))

@@ -1,5 +1,6 @@
 """Issuing and revoking keys, and recognising them."""
 
+from contextlib import suppress
 from hashlib import scrypt, sha256
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from jointwise.contract.keys import Caller, IssuedKey, Key, KeyRequest
 from jointwise.services.admin_key import new_secret
 from jointwise.store import keys, processes
 from jointwise.store.database import Database
+from jointwise.store.direct import WouldWait
 
 ADMIN = "admin"
 
@@ -78,6 +80,14 @@ class Keyring:
     def remembered(self, offered: list[bytes]) -> Caller | None:
         """As of the last look at the database, so it must be confirmed by `names_at`."""
         return _match(self._known, offered)
+
+    def confirmed(self, database: Database, offered: list[bytes]) -> Caller | None:
+        """A remembered caller, if SQLite says without waiting that nothing has changed."""
+        known = self._known
+        with suppress(WouldWait):
+            if database.is_sqlite and database.direct().change_count() == known.change_count:
+                return _match(known, offered)
+        return None
 
     def names_at(self, database: Database, change_count: int) -> frozenset[str]:
         return self._at(database, change_count).names

@@ -124,7 +124,8 @@ def lay_out(questions: Sequence[Question], serving: Serving) -> tuple[Points, di
     first, *others = questions
     rows = [row for question in questions for row in question.numbers] if others else first.numbers
     categories = [list(chain(*pieces)) for pieces in zip(*(question.categories for question in questions), strict=True)]
-    points = serving.version.as_points(np.ascontiguousarray(rows, float), categories)
+    # A batch's numbers stay in column order, along which NumPy is quickest.
+    points = serving.version.as_points(np.asarray(rows, float), categories)
     bounds, start = serving.bounds.repeat(len(points), axis=2), 0
     for question in questions:
         if question.bounds is not None:
