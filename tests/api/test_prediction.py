@@ -237,3 +237,18 @@ def test_a_bad_row_refuses_the_batch_or_only_itself(service, process):
     assert reply.verdict == reply.outputs["interlock"].verdict == ["ok", "not_decidable", "not_decidable"]
     assert reply.outputs["force"].value[1:] == [None, None]
     assert [error and error.split()[0] for error in reply.errors] == [None, "inputs.depth", "limits.interlock:"]
+
+
+@pytest.mark.parametrize("second", [BAD, GOOD | {"depth": None}])
+def test_a_large_batch_keeps_a_row_that_differs_from_all_the_others(service, process, second):
+    def ask(rows):
+        joints, least = [GOOD] * rows, [0.3] * rows
+        joints[1], least[2] = second, 0.9
+        return service.predict_batch(process, columns(*joints), limits={"interlock": {"min": least}}, on_error="row")
+
+    small, large = ask(4), ask(1000)
+    assert large["verdict"] == small["verdict"] + ["ok"] * 996
+    for name, output in small["outputs"].items():
+        assert large["outputs"][name]["limits"] == {end: own + own[3:] * 996 for end, own in output["limits"].items()}
+        for field in ("value", "lower", "scatter", "uncertainty_threshold"):
+            assert large["outputs"][name][field] == pytest.approx(output[field] + output[field][3:] * 996, abs=1e-6)
