@@ -14,16 +14,7 @@ from jointwise.services.catalogue import Catalogue, Serving
 from jointwise.services.keys import Keyring
 from jointwise.services.plan_calls import plan_calls
 from jointwise.services.questions import AnyRequest, Question, lay_out, read_question
-from jointwise.services.replies import (
-    Columns,
-    Writer,
-    as_final_array,
-    as_list,
-    as_short_array,
-    pick,
-    reply_columns,
-    withhold,
-)
+from jointwise.services.replies import Columns, as_list, as_short_array, pick, reply_columns, withhold
 from jointwise.services.retries import first_reply
 from jointwise.store import recording
 from jointwise.store.database import Database
@@ -120,9 +111,7 @@ def _decide(pending: list[_Pending], serving: Serving) -> list[NewDecision]:
     }
     model, process = serving.version.model, serving.process
     columns: Columns = {"decision_id": None, "version": serving.version.number}
-    write: Writer = as_list
-    if len(pending) == 1 and len(points) > _MANY_ROWS:
-        write = as_short_array if pending[0].question.errors else as_final_array
+    write = as_short_array if len(pending) == 1 and len(points) > _MANY_ROWS else as_list
     columns |= reply_columns(model.check(points, bands, process.confidence, acceptable), serving, write)
     columns["plan"] = plan_calls(process.name, model.domain, points, columns["action"])
     columns |= {"confidence": process.confidence, "synthetic": serving.synthetic, "warnings": tuple(serving.warnings)}

@@ -5,7 +5,6 @@ from math import floor, inf, log10
 from typing import Any
 
 import numpy as np
-import orjson
 
 from jointwise.core.arrays import Floats
 from jointwise.core.checks import ClassCheck, JointCheck, OutputCheck
@@ -31,14 +30,6 @@ def as_short_array(column: Floats, size: float) -> Any:
     """For a large batch, whose time and stored size go mostly on digits that mean nothing."""
     decimals = _SPARE_DIGITS - floor(log10(size)) if size > 0 else inf
     return np.array(column.round(max(int(decimals), 0)) if decimals <= 15 else column, float, order="C")
-
-
-def as_final_array(column: Floats, size: float) -> Any:
-    """The same JSON, where no row will be withheld. Limits and thresholds seldom vary, and are then written once."""
-    if column[0] != column[-1] or (column != column[0]).any():
-        return as_short_array(column, size)
-    item = orjson.dumps(as_short_array(column[:1], size).item())
-    return orjson.Fragment(b"[%s%s]" % ((item + b",") * (len(column) - 1), item))
 
 
 def reply_columns(check: JointCheck, serving: Serving, write: Writer = as_list) -> Columns:
