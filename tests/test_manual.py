@@ -41,7 +41,7 @@ def demo(tmp_path_factory):
     arguments = shlex.split(first.removeprefix(LAUNCHER), comments=True)
     with Service(tmp_path_factory.mktemp("manual"), arguments, JOINTWISE_ADMIN_KEY="") as service:
         service.api.headers["X-API-Key"] = service.printed("Admin key: ").split()[-1]
-        service.printed("curl")
+        service.printed("Open http")
         yield service
 
 

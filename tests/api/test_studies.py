@@ -161,7 +161,7 @@ def test_the_tool_count_equals_brute_force(seed):
 def test_sobol_indices_match_ishigamis(service, name):
     x = np.pi * (2 * qmc.LatinHypercube(3, rng=0).random(400) - 1)
     rows = [{"a": a, "b": b, "c": c, "y": np.sin(a) + 7 * np.sin(b) ** 2 + 0.1 * c**4 * np.sin(a)} for a, b, c in x]
-    plate.live(service, name, {"inputs": [{"name": key} for key in "abc"], "outputs": [{"name": "y"}]}, rows, "gp")
+    plate.live(service, name, {"inputs": [{"name": key} for key in "abc"], "outputs": [{"name": "y"}]}, rows, "auto")
     effects = Sensitivity(**service.study(name, "sensitivity")).outputs["y"]
     found = [(effect.first, effect.total) for effect in effects.values()]
     np.testing.assert_allclose(found, [(0.3139, 0.5576), (0.4424, 0.4424), (0, 0.2437)], atol=0.03)

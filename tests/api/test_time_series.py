@@ -41,10 +41,10 @@ def test_anfis_beats_the_linear_model_on_the_synthetic_welder(service, name):
 
 @pytest.mark.only_on("sqlite")
 def test_a_grid_too_large_for_the_rows_is_refused_at_once(service, name):
-    service.call("PUT", f"/processes/{name}", plate.SPEC | {"outputs": plate.SPEC["outputs"][:1]})
+    service.call("PUT", f"/processes/{name}", plate.SPEC)
     service.upload(name, plate.rows(10))
     detail = service.call("POST", f"/processes/{name}/models", {"method": "anfis"}, 422)["detail"]
     assert all(said in detail for said in ("4 rules", "16 parameters", "10 rows", "auto, gp or fuzzy"))
     assert service.call("GET", f"/jobs?process={name}")["items"] == []
     for method in ("auto", "gp", "fuzzy", "linear"):
-        service.train(name, method=method, options={"folds": 2})
+        service.train(name, method=method)
