@@ -25,9 +25,8 @@ def get(database: Database, decision_id: UUID, caller: Caller) -> bytes:
         except NotFound:
             exports.require_unpruned(connection, decision_id)
             raise
-        return to_json(
-            whole(connection, stored, observations.of_decisions(connection, [decision_id])[str(decision_id)])
-        )
+        observed = observations.of_decisions(connection, [decision_id])
+        return to_json(whole(connection, stored, observed[stored.record.decision_id]))
 
 
 def find(database: Database, search: DecisionSearch, caller: Caller) -> Page[dict[str, Any]]:

@@ -96,12 +96,14 @@ def newest(
         query = query.where(decisions.c.key_name == only_key)
     if search.before is not None:
         query = query.where(decisions.c.id < search.before.bytes)
-    if process_id is None and only_key is None:
-        ids = list(connection.scalars(query))
-    else:
+    if process_id is not None:
+        queries = [query.where(decisions.c.process_id == process_id)]
+    elif only_key is not None:
         # A key's decisions are indexed within each process.
-        within = connection.scalars(sa.select(processes.c.id)).all() if process_id is None else [process_id]
-        ids = [each for own in within for each in connection.scalars(query.where(decisions.c.process_id == own))]
+        queries = [query.where(decisions.c.process_id == own) for own in connection.scalars(sa.select(processes.c.id))]
+    else:
+        queries = [query]
+    ids = [each for own in queries for each in connection.scalars(own)]
     return these(connection, sorted(ids)[-search.limit - 1 :])[::-1]
 
 

@@ -51,9 +51,8 @@ def latin_hypercube(dimensions: int, count: int, seed: int) -> Floats:
     if not dimensions:
         return np.empty((count, 0))
     optimise = dimensions > 1 and 1 < count <= _MOST_OPTIMISED
-    return scipy.stats.qmc.LatinHypercube(dimensions, optimization="random-cd" if optimise else None, rng=seed).random(
-        count
-    )
+    design = scipy.stats.qmc.LatinHypercube(dimensions, optimization="random-cd" if optimise else None, rng=seed)
+    return design.random(count)
 
 
 def most_uncertain(model: ZonedModel, space: Space, count: int, seed: int, inside_only: bool) -> Floats:

@@ -48,7 +48,7 @@ class Boosting(Surrogate):
             init="zero",
             random_state=fitting.seed,
         )
-        # On a small table, checking the arguments again for each tree costs more than growing it.
+        # scikit-learn would check the same arguments again for each tree, which shows on a small table.
         with config_context(assume_finite=True, skip_parameter_validation=True):
             forest.fit(_padded(x), target, monitor=lambda *_: fitting.pulse())
         return cls.of_forest(scaling, forest)
